@@ -1,7 +1,7 @@
 """Load, derive, audit and publish, under one lock."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from benchhouse.pipeline.common.progress import listener
 from benchhouse.pipeline.staging.stage import DamagedStaging, Staged, discard_staged, stage, tidy_staged
 from benchhouse.pipeline.warehouse.audit import audit, ledger_of, refuse_unexplained_loss
 from benchhouse.pipeline.warehouse.changes import Changes
-from benchhouse.pipeline.warehouse.database import open_for_build
+from benchhouse.pipeline.warehouse.database import creating_public_tables, open_for_build
 from benchhouse.pipeline.warehouse.derive import derive
 from benchhouse.pipeline.warehouse.erasure import erase_before_building
 from benchhouse.pipeline.warehouse.load import load
@@ -96,7 +96,7 @@ def _publish_if_changed(home: Home, previous: Snapshot | None, may_reuse: bool) 
 def _build(home: Home, sources: list[Staged], draft: Path, earlier: dict[str, Any]) -> dict[str, Any]:
     with open_for_build(draft / DATABASE) as database:
         changes = Changes(database, is_everything=not earlier)
-        with listener().progress("Loading"):
+        with listener().progress("Loading"), nullcontext() if earlier else creating_public_tables(database):
             replaced = load(database, home, sources, changes)
             audit(database)
         derived = derive(database, home, changes, earlier.get("tables", {}))

@@ -20,6 +20,7 @@ from benchhouse.pipeline.warehouse.scripts import sql_files
 from benchhouse.pipeline.warehouse.tables import ALL_FINDINGS, PublicTable, built_in_tables, is_free_name, tables_of
 
 _BAD_NAME = "give it a name that no built-in table has, of small letters, digits and underscores"
+_INSPECTORS = 2
 _STEP = (
     "STRUCT(place BIGINT, value_before DOUBLE, value_after DOUBLE, commits_before BIGINT, commits_after BIGINT, "
     "p_value DOUBLE)"
@@ -54,19 +55,21 @@ def derive(database: Connection, home: Home, changes: Changes, before: Mapping[s
 def _derive_built_in(
     database: Connection, tables: Sequence[PublicTable], changes: Changes, before: Mapping[str, Description]
 ) -> dict[str, Description]:
-    """Each is inspected on a second connection while the next is built, as most queries keep only one core busy."""
+    """Each is inspected in another thread while the next is built, as most queries keep only one core busy."""
+
+    def inspect(table: PublicTable, rows: list[str]) -> Description:
+        with second_connection(database) as connection:
+            return inspect_table(connection, table, rows, changes, before.get(table.name))
+
     described, inspections = {}, {}
-    with second_connection(database) as inspector, listener().progress("Deriving", len(tables)) as advance:
-        thread = ThreadPoolExecutor(1)
+    with listener().progress("Deriving", len(tables)) as advance:
+        threads = ThreadPoolExecutor(_INSPECTORS)
         try:
             for table in tables:
                 if table.name == ALL_FINDINGS:
                     run_built_in_rules(database, table, changes)
                 if table.is_view or _redo(table, changes) or table.name not in before:
-                    rows = changes.rows_of(table)
-                    inspections[table.name] = thread.submit(
-                        inspect_table, inspector, table, rows, changes, before.get(table.name)
-                    )
+                    inspections[table.name] = threads.submit(inspect, table, changes.rows_of(table))
                 else:
                     described[table.name] = unchanged(before[table.name])
                 advance(1)
@@ -75,7 +78,7 @@ def _derive_built_in(
                 if fault := described[name]["check"]["message"]:
                     raise AuditError.about(fault, name)
         finally:
-            thread.shutdown(cancel_futures=True)
+            threads.shutdown(cancel_futures=True)
     return {table.name: described[table.name] for table in tables}
 
 

@@ -14,6 +14,7 @@ from benchhouse.pipeline.devices.resolve import resolve
 from benchhouse.pipeline.devices.roofs import compute_ceiling, compute_roof, memory_roof
 from benchhouse.pipeline.readers.model import ReportedDevice, Setup
 from benchhouse.pipeline.staging.identity import as_id, key_of
+from benchhouse.pipeline.warehouse.queries import scalar
 from benchhouse.pipeline.warehouse.transfer import insert_rows
 from benchhouse.schemas.staged import LARGEST, SMALLEST
 
@@ -33,12 +34,14 @@ def match_devices(database: Connection, catalogue: Catalogue) -> None:
             device_ids[found.device] = _id_of(found.device)
         return found, _device_columns(reported, found, device_ids)
 
-    rows = []
-    for setup_key, reported, declared, setup, *asked in database.execute(_UNMATCHED).fetchall():
+    rows, first = [], scalar(database, "SELECT count(*) + 1 FROM store.setups")
+    unmatched = database.execute(_UNMATCHED).fetchall()
+    for number, (setup_key, reported, declared, setup, *asked) in enumerate(unmatched, first):
         found, device_columns = match(reported, declared)
         compute = compute_roof(found, *asked)
         roofs = compute.execution_unit, _giga(compute_ceiling(found)), *_roof(compute), *_roof(memory_roof(found))
-        rows.append((setup_key, *device_columns, *_setup_columns(msgspec.json.decode(setup, type=Setup)), *roofs))
+        setup_columns = _setup_columns(msgspec.json.decode(setup, type=Setup))
+        rows.append((number, setup_key, *device_columns, *setup_columns, *roofs))
     insert_rows(database, "store.setups", rows)
     store_devices(database, device_ids, is_listed=False)
 

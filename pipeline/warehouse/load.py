@@ -25,7 +25,7 @@ FROM read_parquet([batch || '/' || name || '.parquet' FOR batch IN getvariable('
 """
 _REPLACED = """
 SELECT
-    (SELECT count(*) FROM store.results SEMI JOIN once_current USING (result_key) WHERE NOT is_current) AS results,
+    (SELECT count(*) FROM store.results SEMI JOIN once_current USING (result_id) WHERE NOT is_current) AS results,
     count(DISTINCT uri) AS files, coalesce(list_sort(list(DISTINCT uri))[:10], []) AS examples
 FROM store.origins SEMI JOIN replaced_parses USING (parse_key)
 """
@@ -68,9 +68,9 @@ def _replace_origins(database: Connection, sources: list[Staged]) -> None:
 
 
 def _delete_touched_runs(database: Connection, changes: Changes) -> None:
-    touched = "run_key IN (SELECT run_key FROM store.runs SEMI JOIN touched_runs USING (printed_key))"
+    touched = "run_number IN (SELECT run_number FROM store.runs SEMI JOIN touched_runs USING (printed_key))"
     database.execute(
-        f"CREATE TEMP TABLE once_current AS SELECT result_key FROM store.results WHERE is_current AND {touched}"
+        f"CREATE TEMP TABLE once_current AS SELECT result_id FROM store.results WHERE is_current AND {touched}"
     )
     if scalar(database, f"SELECT count(*) FROM ({_TOUCHED_RUNS})"):
         changes.add_runs(_TOUCHED_RUNS, are_replaced=True)

@@ -1,4 +1,5 @@
--- The private tables that are not copies of a staged one. Ids are 64-bit keys here, and text in `main`.
+-- The private tables that are not copies of a staged one. A `_key` is a 64-bit hash, as staged. Results refer to their run,
+-- case and setup by a `_number` instead, counted from 1, which DuckDB joins in half the time.
 
 CREATE TABLE store.sources (source VARCHAR, digest VARCHAR);
 CREATE TABLE store.origins (
@@ -26,19 +27,19 @@ CREATE TABLE store.parse_runs (
 
 -- `printed_key` is the staged run_key. It differs where equal files were put on different devices or hosts.
 CREATE TABLE store.runs (
-    run_key UBIGINT, printed_key UBIGINT, run_id VARCHAR, label VARCHAR, run_at TIMESTAMP, host VARCHAR,
+    run_number INTEGER, run_key UBIGINT, printed_key UBIGINT, run_id VARCHAR, label VARCHAR, run_at TIMESTAMP, host VARCHAR,
     tags MAP(VARCHAR, VARCHAR), measured_commit VARCHAR, machine_key UBIGINT, license VARCHAR, attribution VARCHAR,
     is_current BOOLEAN
 );
 -- A result's places in parses other than the one that it was taken from.
-CREATE TABLE store.copies (result_key UBIGINT, run_key UBIGINT, case_key UBIGINT, parse_key UBIGINT, locator VARCHAR);
+CREATE TABLE store.copies (result_id VARCHAR, run_number INTEGER, case_number INTEGER, parse_key UBIGINT, locator VARCHAR);
 
 -- What the catalogue made of each staged setup. Peaks are in GFLOP/s, GOP/s or GB/s, for all the devices that ran.
 CREATE TABLE store.setups (
-    setup_key UBIGINT, device_id VARCHAR, device VARCHAR, device_kind VARCHAR, target VARCHAR, in_catalogue BOOLEAN,
-    has_datasheet BOOLEAN, most_boost DOUBLE, device_basis VARCHAR, device_reason VARCHAR, device_count BIGINT, cards DOUBLE,
-    device_index BIGINT, power_limit_watts DOUBLE, setup VARCHAR, setup_details VARCHAR, clock_mhz DOUBLE,
-    memory_clock_mhz DOUBLE, power_cap_watts DOUBLE, execution_unit VARCHAR, compute_ceiling DOUBLE,
+    setup_number INTEGER, setup_key UBIGINT, device_id VARCHAR, device VARCHAR, device_kind VARCHAR, target VARCHAR,
+    in_catalogue BOOLEAN, has_datasheet BOOLEAN, most_boost DOUBLE, device_basis VARCHAR, device_reason VARCHAR,
+    device_count BIGINT, cards DOUBLE, device_index BIGINT, power_limit_watts DOUBLE, setup VARCHAR, setup_details VARCHAR,
+    clock_mhz DOUBLE, memory_clock_mhz DOUBLE, power_cap_watts DOUBLE, execution_unit VARCHAR, compute_ceiling DOUBLE,
     compute_peak DOUBLE, compute_peak_low DOUBLE, compute_peak_high DOUBLE, compute_peak_grade VARCHAR,
     compute_peak_source VARCHAR, compute_peak_reason VARCHAR,
     memory_peak DOUBLE, memory_peak_low DOUBLE, memory_peak_high DOUBLE, memory_peak_grade VARCHAR,

@@ -33,8 +33,10 @@ QUALIFY row_number() OVER (PARTITION BY machine_key) = 1;
 -- A case may be in several batches. Only keys are sorted to choose one, as its texts are many.
 INSERT INTO store.cases BY NAME
 WITH new AS (
-    SELECT case_key, min(file_index) AS file_index FROM staged('cases') ANTI JOIN store.cases USING (case_key) GROUP BY ALL
+    SELECT case_key, min(file_index) AS file_index, (SELECT count(*) FROM store.cases) + row_number() OVER () AS case_number
+    FROM staged('cases') ANTI JOIN store.cases USING (case_key)
+    GROUP BY case_key
 )
 SELECT * EXCLUDE (file_index)
     REPLACE (params::JSON AS params, numeric_params::JSON AS numeric_params, size_params::JSON AS size_params)
-FROM staged('cases') SEMI JOIN new USING (case_key, file_index);
+FROM staged('cases') JOIN new USING (case_key, file_index);

@@ -6,10 +6,11 @@
 -- lists, so that their rounding does not depend on the order of rows.
 WITH labels AS (
     SELECT
-        sweep_id, rate_unit, min(series_id) AS series_id, min(suite) AS suite, min(workload) AS workload,
-        min(precision) AS precision, min(device) AS device, min(series) AS series, min(item_unit) AS item_unit,
-        max(size) FILTER (is_headline) AS headline_size, all_flags(flags) AS flags, strictest(commercial_use) AS commercial_use
-    FROM scaling
+        sweep_id, rate_unit, any_value(COLUMNS(['series_id', 'suite', 'workload', 'precision', 'device'])),
+        min(series) AS series, min(item_unit) AS item_unit, max(size) FILTER (is_headline) AS headline_size,
+        all_flags(flags) AS flags, strictest(commercial_use) AS commercial_use
+    FROM facts LEFT JOIN flagged_results USING (result_id)
+    WHERE is_current AND series IS NOT NULL
     GROUP BY sweep_id, rate_unit
 ),
 curves AS MATERIALIZED (

@@ -1,3 +1,4 @@
+-- materialise: view
 -- partition: run_id
 -- preview: DISTINCT ON (device) device, precision, gflops, watts, gflops_per_watt, power_scope ORDER BY len(flags), gflops_per_watt DESC
 -- preview order: each device's best, from the highest, with flagged results last. Precisions differ
