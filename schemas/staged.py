@@ -10,7 +10,7 @@ from typing import Any, get_args
 import pandera.polars as pa
 import polars as pl
 
-from benchhouse.schemas.table import Table, column
+from benchhouse.schemas.table import CompactNumberMap, CompactTextMap, Table, column
 from benchhouse.schemas.units import BASE_UNITS
 from benchhouse.schemas.vocabulary import (
     METRIC_UNITS,
@@ -82,13 +82,13 @@ class StagedCases(Table):
     """One row for each distinct description of a case."""
 
     case_key: pl.UInt64 = column("Hash of the whole description", key=True)
-    case_id: str = column("Hash of what makes two cases the same work")
+    case_id: pl.UInt64 = column("Hash of what makes two cases the same work", sql_type="VARCHAR")
     series_key: pl.UInt64 = column("The same, without what a sweep varies", nullable=True)
     suite: str = column("Suite")
     workload: str = column("Workload")
     precision: str = column("Precision", nullable=True, isin=PRECISIONS)
-    params: str = column("JSON object of texts", sql_type=_TEXT_MAP)
-    numeric_params: str = column("JSON object of those that are numbers", sql_type="MAP(VARCHAR, DOUBLE)")
+    params: CompactTextMap = column("As texts")
+    numeric_params: CompactNumberMap = column("Those that are numbers")
     variant: str = column("The params as one line")
     series: str = column("The same, without what a sweep varies", nullable=True)
     size_params: str = column("JSON array of the params that a sweep varies", sql_type="VARCHAR[]")

@@ -13,6 +13,7 @@ from pandera.engines import polars_engine
 
 _SQL_TYPES: dict[Any, str] = {
     pl.String: "VARCHAR",
+    pl.Categorical: "VARCHAR",
     pl.Float64: "DOUBLE",
     pl.Int64: "BIGINT",
     pl.UInt64: "UBIGINT",
@@ -47,6 +48,19 @@ class TextMap(_Map):
 @immutable
 class NumberMap(_Map):
     type = pl.Map(pl.String, pl.Float64)  # type: ignore[assignment]
+
+
+# A million cases have the same few names for their params, which categories hold in a quarter of the memory.
+@polars_engine.Engine.register_dtype
+@immutable
+class CompactTextMap(_Map):
+    type = pl.Map(pl.Categorical(), pl.Categorical())  # type: ignore[assignment]
+
+
+@polars_engine.Engine.register_dtype
+@immutable
+class CompactNumberMap(_Map):
+    type = pl.Map(pl.Categorical(), pl.Float64)  # type: ignore[assignment]
 
 
 def column(

@@ -1,6 +1,6 @@
 """Python rows into polars frames, a column at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from functools import reduce
 from operator import iadd
 from pathlib import Path
@@ -28,12 +28,19 @@ def read_parquet(paths: Sequence[Path], columns: list[str] | None = None) -> pl.
 
 
 def series_of(values: Sequence[Any], dtype: pl.DataType) -> pl.Series:
-    if not (values and isinstance(dtype, pl.List)):
+    """Cutting up one flat series is many times faster than building a series from lists or dicts."""
+    if not (values and isinstance(dtype, pl.List | pl.Map)):
         return pl.Series(values, dtype=dtype)
+    if isinstance(dtype, pl.Map):
+        keys = pl.Series("key", reduce(iadd, values, []), dtype.key)
+        held = pl.Series("value", reduce(iadd, map(dict.values, values), []), dtype.value)
+        return _cut_up(pl.DataFrame([keys, held]).to_struct(), values).cast(dtype)
     if not any(values):
         return pl.Series([[]], dtype=dtype).new_from_index(0, len(values))
-    # Cutting up one flat series is many times faster than building a series from lists.
-    flat = pl.Series(reduce(iadd, values, []), dtype=dtype.inner)
-    lengths = pl.Series(list(map(len, values)), dtype=pl.Int64)
+    return _cut_up(pl.Series(reduce(iadd, values, []), dtype=dtype.inner), values)
+
+
+def _cut_up(flat: pl.Series, parts: Sequence[Sized]) -> pl.Series:
+    lengths = pl.Series(list(map(len, parts)), dtype=pl.Int64)
     ends = lengths.cum_sum()
     return pl.select(pl.lit(flat.implode()).list.gather(pl.int_ranges(ends - lengths, ends))).to_series()

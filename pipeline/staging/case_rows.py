@@ -3,8 +3,11 @@
 A table of results has a case on each row. Its few kinds of case are described with gaps, which its columns then fill.
 """
 
+import math
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import msgspec
@@ -18,7 +21,8 @@ from benchhouse.schemas.staged import StagedCases
 from benchhouse.schemas.vocabulary import METRIC_UNITS
 
 _AMOUNTS = ("size", "items", "flops", "bytes_moved")
-_GAP = os.urandom(6).hex() + "{}."  # random, so that no file spells it
+_GAP = os.urandom(6).hex() + "{}_"  # random, so that no file spells it
+_NUMBERED_GAP = re.compile('"?' + _GAP.format(r"(\d+)") + '"?')
 
 
 class _Texts(NamedTuple):
@@ -27,8 +31,8 @@ class _Texts(NamedTuple):
     printed_key: str
     case_id: str
     series_key: str | None
-    params: str
-    numeric_params: str
+    params: dict[str, str]
+    numeric_params: dict[str, float | None]
     variant: str
     series: str | None
 
@@ -41,21 +45,23 @@ def _as_text(value: str | float) -> str:
     return value if isinstance(value, str) else f"{value:.15g}"
 
 
-def _texts(printed: Case, case: Case, gaps: Mapping[str, tuple[str, bool]]) -> _Texts:
-    """`gaps` has further params: what holds each one's place, and whether it is a number."""
-    holders = {name: holder for name, (holder, _) in gaps.items()}
-    params: Params = identity.plain_params(case.params) | holders
-    numbers = {name: v for name, v in params.items() if (gaps[name][1] if name in gaps else not isinstance(v, str))}
+def _as_json(value: str | float) -> str:
+    return identity.encode(value).decode()
+
+
+def _texts(printed: Case, case: Case, gaps: Params) -> _Texts:
+    """`gaps` has further params, with what holds each one's place. They are left out of the two maps."""
+    params = identity.plain_params(case.params) | gaps
     texts = {name: _as_text(value) for name, value in params.items()}
     fixed = {name: value for name, value in params.items() if name not in case.size_params}
     is_swept = bool(case.size_params) and (case.size is not None or bool(gaps))
     own_text = identity.case_text(case, params)
     return _Texts(
-        own_text if case is printed else identity.case_text(printed, identity.plain_params(printed.params) | holders),
+        own_text if case is printed else identity.case_text(printed, identity.plain_params(printed.params) | gaps),
         own_text,
         identity.case_text(case, fixed) if is_swept else None,
-        msgspec.json.encode(texts).decode(),
-        msgspec.json.encode(numbers).decode(),
+        {name: text for name, text in texts.items() if name not in gaps},
+        {name: v if math.isfinite(v) else None for name, v in params.items() if not isinstance(v, str)},
         ", ".join([f"{name}={text}" for name, text in texts.items()]),
         ", ".join([f"{name}={texts[name]}" for name in fixed]) if is_swept else None,
     )
@@ -64,7 +70,7 @@ def _texts(printed: Case, case: Case, gaps: Mapping[str, tuple[str, bool]]) -> _
 def described(case_key: int, printed: Case, case: Case) -> tuple[int, tuple[Any, ...]]:
     """Its printed key, and its row. `case` is the printed one with what was declared."""
     texts = _texts(printed, case, {})
-    keys = case_key, identity.as_id(_hash(texts.case_id)), texts.series_key and _hash(texts.series_key)
+    keys = case_key, _hash(texts.case_id), texts.series_key and _hash(texts.series_key)
     return _hash(texts.printed_key), _row(keys, case, texts)
 
 
@@ -100,48 +106,72 @@ def own_columns(rows: pl.DataFrame, params: Mapping[str, pl.Series], declared_it
 
 def described_rows(pairs: list[tuple[Case, Case]], rows: pl.DataFrame, params: Mapping[str, pl.Series]) -> pl.DataFrame:
     """The staged case of each of a table's distinct rows, and its printed key."""
-    gaps = {
-        name: (_GAP.format(place), column.dtype != pl.String) for place, (name, column) in enumerate(params.items())
-    }
+    gaps: Params = {name: _GAP.format(place) for place, name in enumerate(params)}
     texts = [_texts(printed, case, gaps) for printed, case in pairs]
-    filled = pl.DataFrame(texts, schema=dict.fromkeys(_Texts._fields, pl.String), orient="row")[rows["case"]]
-    for name, (gap, _) in gaps.items():
-        filled = _filled(filled, gap, rows[params[name].name])
-    templates = [_row((0, "", None), case, own) for (_, case), own in zip(pairs, texts, strict=True)]
-    case_ids = _hashes(filled["case_id"])
+    columns = {name: _plain(rows[column.name]) for name, column in params.items()}
+    words = {name: _spelt(column, _as_text) for name, column in columns.items()}
+    in_words = _Filling(rows["case"], list(words.values()))
+    in_json = _Filling(rows["case"], [_spelt(column, _as_json) for column in columns.values()])
+    case_ids = _hashes(in_json.filled([own.case_id for own in texts]))
     is_declared = any(case is not printed for printed, case in pairs)
-    return (
-        frame_of(StagedCases, templates)[rows["case"]]
-        .with_columns(
-            rows["case_key"],
-            *filled.select("params", "numeric_params", "variant", "series"),
-            *(pl.lit(rows[name]).fill_null(pl.col(name)) for name in _AMOUNTS if name in rows.columns),
-            case_id=pl.Series(map(identity.as_id, case_ids.to_list()), dtype=pl.String),
-            series_key=_hashes(filled["series_key"]),
-            printed_key=_hashes(filled["printed_key"]) if is_declared else case_ids,
-        )
-        .with_columns(pl.when(pl.col("size").is_not_null()).then(pl.col("series_key", "series")))
-    )
+    templates = [_row((0, 0, None), case, own) for (_, case), own in zip(pairs, texts, strict=True)]
+    frame = frame_of(StagedCases, templates)[rows["case"]]
+    return frame.with_columns(
+        rows["case_key"],
+        *(pl.lit(rows[name]).fill_null(pl.col(name)) for name in _AMOUNTS if name in rows.columns),
+        case_id=case_ids,
+        printed_key=_hashes(in_json.filled([own.printed_key for own in texts])) if is_declared else case_ids,
+        series_key=_hashes(in_json.filled([own.series_key for own in texts])),
+        params=_extended(frame["params"], words),
+        numeric_params=_extended(
+            frame["numeric_params"], {name: column for name, column in columns.items() if column.dtype != pl.String}
+        ),
+        variant=in_words.filled([own.variant for own in texts]),
+        series=in_words.filled([own.series for own in texts]),
+    ).with_columns(pl.when(pl.col("size").is_not_null()).then(pl.col("series_key", "series")))
 
 
-def _filled(texts: pl.DataFrame, gap: str, values: pl.Series) -> pl.DataFrame:
-    values = values if values.dtype == pl.String else values.cast(pl.Float64)
+class _Filling:
+    """`cases` gives each row's template, and `spellings` has a column for each gap."""
+
+    def __init__(self, cases: pl.Series, spellings: Sequence[pl.Series]) -> None:
+        self._cases = cases
+        self._spellings = pl.concat([pl.Series(dtype=pl.String), *spellings], rechunk=True)
+        self._rows = pl.int_range(len(cases), eager=True)
+
+    def filled(self, templates: Sequence[str | None]) -> pl.Series:
+        # A template splits into a text, a gap's number, a text and so on.
+        split = [[None] if template is None else _NUMBERED_GAP.split(template) for template in templates]
+        pieces = []
+        for place, parts in enumerate(zip_longest(*split)):
+            piece = pl.Series(parts, dtype=pl.String)
+            if place % 2:
+                piece = self._spellings.gather(
+                    (piece.cast(pl.Int64) * len(self._rows)).gather(self._cases) + self._rows
+                )
+            else:
+                piece = piece.gather(self._cases)
+            pieces.append(piece.fill_null("") if place else piece)
+        return pl.select(pl.concat_str(pieces)).to_series()
+
+
+def _plain(values: pl.Series) -> pl.Series:
+    return values if values.dtype == pl.String else values.cast(pl.Float64)
+
+
+def _spelt(values: pl.Series, spell: Callable[[Any], str]) -> pl.Series:
     distinct = values.unique()
-    plain = distinct.to_list()
+    return values.replace_strict(distinct, pl.Series(list(map(spell, distinct.to_list())), dtype=pl.String))
 
-    def each_row(spellings: Iterable[str]) -> pl.Expr:
-        return pl.lit(values.replace_strict(distinct, pl.Series(spellings, dtype=pl.String), return_dtype=pl.String))
 
-    as_json = each_row(identity.encode(value).decode() for value in plain)
-    as_quoted_text = each_row(identity.encode(_as_text(value)).decode() for value in plain)
-    return texts.with_columns(
-        pl.col("printed_key", "case_id", "series_key", "numeric_params").str.replace(f'"{gap}"', as_json, literal=True),
-        pl.col("params").str.replace(f'"{gap}"', as_quoted_text, literal=True),
-        pl.col("variant", "series").str.replace(gap, each_row(map(_as_text, plain)), literal=True),
-    )
+def _extended(maps: pl.Series, columns: Mapping[str, pl.Series]) -> pl.Series:
+    """With an entry more for each column."""
+    dtype = maps.dtype
+    assert isinstance(dtype, pl.Map)
+    added = [pl.struct(key=pl.lit(name, dtype.key), value=column.cast(dtype.value)) for name, column in columns.items()]
+    return pl.select(pl.concat_list(maps.map.entries(), *added).cast(dtype)).to_series()
 
 
 def _hashes(texts: pl.Series) -> pl.Series:
-    distinct = texts.drop_nulls().unique()
-    hashes = pl.Series(list(map(xxh3_64_intdigest, distinct.cast(pl.Binary).to_list())), dtype=pl.UInt64)
-    return texts.replace_strict(distinct, hashes, default=None, return_dtype=pl.UInt64)
+    hashes = pl.Series(list(map(xxh3_64_intdigest, texts.fill_null("").cast(pl.Binary).to_list())), dtype=pl.UInt64)
+    return hashes.set(texts.is_null(), None)

@@ -52,7 +52,7 @@ def result_keys(runs: Sequence[int], case_keys: Sequence[int], values: Sequence[
 
 def stand_in_keys(
     runs: Mapping[int, Run],
-    rows: Iterable[tuple[int, int, float | str]],
+    rows: Mapping[int, list[tuple[int, float | str]]],
     devices: Iterable[tuple[int, ReportedDevice]] | None,
 ) -> dict[int, int]:
     """Keys for runs that print no identity: their rows, so that a re-saved copy merges and a changed log does not,
@@ -61,16 +61,13 @@ def stand_in_keys(
     Runs, rows and devices are matched by the run's address. `devices` is None where a companion may have given those
     words, as a key must not change when one arrives.
     """
-    rows_of: dict[int, list[object]] = defaultdict(list)
-    for address, case_key, value in rows:
-        rows_of[address].append((case_key, value))
     devices_of: dict[int, set[str]] = defaultdict(set)
     for address, device in devices or ():
         if words := [word for word in (device.name, device.target, device.compute_units, device.index) if word]:
             devices_of[address].add(" ".join(map(str, words)).casefold())
     keys, alike = {}, Counter[int]()
     for address, run in runs.items():
-        key = key_of(rows_of[address])
+        key = key_of(rows[address])
         place = (run.host, run.run_at, sorted(devices_of[address]))
         if devices is not None and any(place):
             key = key_of(key, *place)

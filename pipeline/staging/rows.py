@@ -1,5 +1,6 @@
 """Flattens what readers give into the rows of the staged tables."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
@@ -140,7 +141,7 @@ class Rows:
         result_keys = identity.result_keys(
             list(chain(runs, *(column.to_list() for column in table_runs))),
             list(chain(printed, *(_with_setups(*pair).to_list() for pair in members.tables))),
-            list(chain(values, *(_values(table) for table, _ in members.tables))),
+            list(chain(values, *(_values(table).to_list() for table, _ in members.tables))),
         )
         keys: dict[str, list[Any]] = {
             "parse_key": [parse_key] * len(results),
@@ -200,20 +201,27 @@ def _with_setups(table: ResultTable, cases: pl.DataFrame) -> pl.Series:
     return cases["printed_key"] ^ _by_row(table, "setup", setups)
 
 
-def _values(table: ResultTable) -> list[float]:
-    return table.rows["value"].cast(pl.Float64).fill_null(float("nan")).to_list()
+def _values(table: ResultTable) -> pl.Series:
+    return table.rows["value"].cast(pl.Float64).fill_null(float("nan"))
 
 
-def _rows_by_run(members: _Members) -> Iterator[tuple[int, int, float | str]]:
+def _rows_by_run(members: _Members) -> dict[int, list[tuple[int, float | str]]]:
+    """Each row's printed case and value, under its run's address."""
+    rows: dict[int, list[tuple[int, float | str]]] = defaultdict(list)
     for result, case in zip(members.results, members.result_cases, strict=True):
-        yield id(result.run), case.printed_key, float(result.value)
+        rows[id(result.run)].append((case.printed_key, float(result.value)))
         if result.setup.clock_mhz:  # neighbouring clocks may give the same time, to all its digits
-            yield id(result.run), case.printed_key, f"{result.setup.clock_mhz:g} MHz"
+            rows[id(result.run)].append((case.printed_key, f"{result.setup.clock_mhz:g} MHz"))
     for table, cases in members.tables:
-        addresses = _by_row(table, "run", list(map(id, table.runs))).to_list()
-        yield from zip(addresses, cases["printed_key"].to_list(), _values(table), strict=True)
+        runs = _by_row(table, "run", list(map(id, table.runs)))
+        by_run = (
+            pl.DataFrame({"run": runs, "case": cases["printed_key"], "value": _values(table)}).group_by("run").all()
+        )
+        for address, printed_keys, values in by_run.iter_rows():
+            rows[address] += zip(printed_keys, values, strict=True)
     for entry, case in members.observations:
-        yield id(entry.run), case.printed_key, entry.kind
+        rows[id(entry.run)].append((case.printed_key, entry.kind))
+    return rows
 
 
 def _devices_by_run(members: _Members) -> Iterator[tuple[int, ReportedDevice]]:

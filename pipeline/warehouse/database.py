@@ -16,7 +16,7 @@ from benchhouse.pipeline.warehouse.tables import PublicTable, built_in_tables
 from benchhouse.schemas import staged
 from benchhouse.schemas.table import Table, columns_of
 
-_MOSTLY_DISTINCT = ("result_id", "case_id", "variant", "message", "locator")
+_MOSTLY_DISTINCT = ("result_id", "case_id", "variant", "series", "message", "locator")
 _SETTINGS: dict[str, Any] = {
     "storage_compatibility_version": "v1.0.0",  # so that DuckDB 1.x clients open the file
     "preserve_insertion_order": False,

@@ -37,6 +37,5 @@ WITH new AS (
     FROM staged('cases') ANTI JOIN store.cases USING (case_key)
     GROUP BY case_key
 )
-SELECT * EXCLUDE (file_index)
-    REPLACE (params::JSON AS params, numeric_params::JSON AS numeric_params, size_params::JSON AS size_params)
+SELECT * EXCLUDE (file_index) REPLACE (store.id(case_id) AS case_id, size_params::JSON AS size_params)
 FROM staged('cases') JOIN new USING (case_key, file_index);
