@@ -7,7 +7,8 @@
 WITH candidates AS MATERIALIZED (
     SELECT
         result_id, hash(run_id) AS run, hash(case_id, whole_cards) AS board, hash(board, device_id) AS entry,
-        hash(entry, setup, cards) AS entry_setup, higher_is_better, value, compute_ratio, memory_ratio
+        hash(entry, setup, cards) AS entry_setup, hash(power_scope) AS scope, higher_is_better, value, compute_ratio,
+        memory_ratio, sound_joules_per_item
     FROM entrants
     WHERE reason IS NULL
 ),
@@ -24,7 +25,7 @@ boards AS MATERIALIZED (
 scored AS NOT MATERIALIZED (
     SELECT
         result_id, run, board, entry, entry_setup, value, if(boards.higher_is_better, -value, value) AS score,
-        if(by_compute, compute_ratio, memory_ratio) AS fraction_of_peak
+        if(by_compute, compute_ratio, memory_ratio) AS fraction_of_peak, boards.higher_is_better, by_compute
     FROM candidates JOIN boards USING (board)
 ),
 -- Most entries of a large table of shapes have one result, and nothing to choose.
@@ -42,13 +43,14 @@ best_setups AS (
 ),
 entries AS (
     SELECT
-        board, score, min(result_id) AS result_id, arg_min_null(fraction_of_peak, result_id) AS fraction_of_peak,
-        results, runs, lowest, highest, setups
+        board, higher_is_better, by_compute, score, hash(min(result_id)) AS result,
+        arg_min_null(fraction_of_peak, result_id) AS fraction_of_peak, results, runs, lowest, highest, setups
     FROM scored JOIN best_setups USING (entry, entry_setup)
     WHERE score = -merit
-    GROUP BY entry, board, score, results, runs, lowest, highest, setups
+    GROUP BY entry, board, higher_is_better, by_compute, score, results, runs, lowest, highest, setups
     UNION ALL
-    SELECT board, score, result_id, fraction_of_peak, 1, 1, value, value, 1 FROM scored ANTI JOIN repeated USING (entry)
+    SELECT board, higher_is_better, by_compute, score, hash(result_id), fraction_of_peak, 1, 1, value, value, 1
+    FROM scored ANTI JOIN repeated USING (entry)
 ),
 ranked AS MATERIALIZED (
     SELECT
@@ -60,18 +62,19 @@ ranked AS MATERIALIZED (
 ),
 -- A device that is alone in its scope has nothing to rank against.
 by_energy AS (
-    SELECT result_id, rank() OVER (in_scope ORDER BY sound_joules_per_item) AS energy_rank
-    FROM ranked JOIN (FROM entrants WHERE sound_joules_per_item IS NOT NULL) USING (result_id)
-    WINDOW in_scope AS (PARTITION BY board, power_scope)
+    SELECT result, rank() OVER (in_scope ORDER BY sound_joules_per_item) AS energy_rank
+    FROM (SELECT *, hash(result_id) AS result FROM candidates WHERE sound_joules_per_item IS NOT NULL)
+    SEMI JOIN ranked USING (result)
+    WINDOW in_scope AS (PARTITION BY board, scope)
     QUALIFY count(*) OVER in_scope > 1
 )
 SELECT
-    ranked.*, energy_rank, case_id, suite, workload, variant, precision, whole_cards AS device_count, cards, device,
-    device_id, in_catalogue, value, unit, boards.higher_is_better, setup, item_unit, flags, commercial_use,
-    if(boards.higher_is_better IS NULL, NULL, place) AS rank,
-    CASE WHEN boards.higher_is_better AND worst < 0 THEN score / best WHEN NOT boards.higher_is_better AND best > 0 THEN best / score END
+    ranked.*, energy_rank, result_id, case_id, suite, workload, variant, precision, whole_cards AS device_count, cards, device,
+    device_id, in_catalogue, value, unit, setup, item_unit, flags, commercial_use,
+    if(ranked.higher_is_better IS NULL, NULL, place) AS rank,
+    CASE WHEN ranked.higher_is_better AND worst < 0 THEN score / best WHEN NOT ranked.higher_is_better AND best > 0 THEN best / score END
         AS fraction_of_best,
     if(fraction_of_peak IS NULL, NULL, peak_place) AS peak_rank,
     if(fraction_of_peak IS NULL, NULL, if(by_compute, 'compute', 'memory')) AS peak_of,
     sound_joules_per_item AS joules_per_item, if(sound_joules_per_item IS NULL, NULL, power_scope) AS power_scope
-FROM entrants JOIN ranked USING (result_id) JOIN boards USING (board) LEFT JOIN by_energy USING (result_id)
+FROM (SELECT *, hash(result_id) AS result FROM entrants) JOIN ranked USING (result) LEFT JOIN by_energy USING (result)

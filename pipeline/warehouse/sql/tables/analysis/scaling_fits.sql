@@ -9,8 +9,8 @@ WITH labels AS (
         sweep_id, rate_unit, any_value(COLUMNS(['series_id', 'suite', 'workload', 'precision', 'device'])),
         min(series) AS series, min(item_unit) AS item_unit, max(size) FILTER (is_headline) AS headline_size,
         all_flags(flags) AS flags, strictest(commercial_use) AS commercial_use
-    FROM facts LEFT JOIN flagged_results USING (result_id)
-    WHERE is_current AND series IS NOT NULL
+    FROM facts SEMI JOIN sweeps USING (sweep_id) LEFT JOIN flagged_results USING (result_id)
+    WHERE is_current
     GROUP BY sweep_id, rate_unit
 ),
 curves AS MATERIALIZED (

@@ -2,7 +2,7 @@
 -- preview: workload, variant, device, device_count, reason ORDER BY results DESC
 WITH shared AS (
     SELECT case_id FROM entrants GROUP BY case_id
-    HAVING min(coalesce(device_id, '')) < max(coalesce(device_id, ''))
+    HAVING min(hash(device_id)) < max(hash(device_id))
         -- Spares the common case, in which all are ranked, the search below.
         AND (count(reason) > 0 OR min(whole_cards) < max(whole_cards))
 )
