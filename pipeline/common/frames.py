@@ -29,6 +29,8 @@ def read_parquet(paths: Sequence[Path], columns: list[str] | None = None) -> pl.
 
 def series_of(values: Sequence[Any], dtype: pl.DataType) -> pl.Series:
     """Cutting up one flat series is many times faster than building a series from lists or dicts."""
+    if values and values[0] is None and values.count(None) == len(values):
+        return pl.Series(dtype=dtype).clear(len(values))
     if not (values and isinstance(dtype, pl.List | pl.Map)):
         return pl.Series(values, dtype=dtype)
     if isinstance(dtype, pl.Map):

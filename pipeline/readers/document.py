@@ -56,7 +56,7 @@ class Document:
             return "\0"
         content = _gunzip(self.content, MAX_DOCUMENT_BYTES + 1) if is_gzip else self.content
         text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
-        return text.replace("\0", "")
+        return text.replace("\0", "") if "\0" in text else text  # finding none is far quicker than replacing none
 
     @cached_property
     def lines(self) -> list[str]:

@@ -29,16 +29,14 @@ class PlugIns:
     formats: list[Format] = field(default_factory=list)
     descriptions: dict[str, str] = field(default_factory=dict)
     errors: list[dict[str, str]] = field(default_factory=list)  # each with a name and a message
-
-
-def plug_in_versions() -> dict[str, str]:
-    """Each entry point's package and version, without importing it. Files are read again when these change."""
-    return {f"{point.name} = {point.value}": _package(point) for point in _entry_points()}
+    # Each entry point's package and version. Files are read again when these change.
+    versions: dict[str, str] = field(default_factory=dict)
 
 
 def load_plug_ins(taken_names: Collection[str]) -> PlugIns:
     found = PlugIns()
-    for point in _entry_points():
+    for point in sorted(entry_points(group=GROUP), key=lambda point: (point.name, point.value)):
+        found.versions[f"{point.name} = {point.value}"] = _package(point)
         try:
             format = _checked(point.load(), {*taken_names, *found.descriptions})
         except (Exception, SystemExit) as error:
@@ -48,10 +46,6 @@ def load_plug_ins(taken_names: Collection[str]) -> PlugIns:
         found.formats.append(_guarded(format, point.name, found.errors))
         found.descriptions[format.name] = f"A plug-in, from {_package(point)}."
     return found
-
-
-def _entry_points() -> list[EntryPoint]:
-    return sorted(entry_points(group=GROUP), key=lambda point: (point.name, point.value))
 
 
 def _package(point: EntryPoint) -> str:

@@ -4,7 +4,6 @@ from importlib import import_module
 
 from benchhouse.pipeline.readers.format import Format
 from benchhouse.pipeline.readers.plug_ins import load_plug_ins
-from benchhouse.pipeline.readers.plug_ins import plug_in_versions as plug_in_versions
 
 # JSON and XML first, as their marks are the most exact.
 _STRUCTURED = (
@@ -63,3 +62,4 @@ FORMATS: tuple[Format, ...] = (*(reader.FORMAT for reader in _READERS), *_PLUG_I
 WHOLE_FILE_FORMATS = tuple(format for format in FORMATS[: len(_STRUCTURED) + len(_TABLES)] if not format.opens)
 DESCRIPTIONS: dict[str, str] = _BUILT_IN | _PLUG_INS.descriptions
 PLUG_IN_ERRORS: list[dict[str, str]] = _PLUG_INS.errors
+PLUG_IN_VERSIONS: dict[str, str] = _PLUG_INS.versions

@@ -31,7 +31,7 @@ from benchhouse.pipeline.common.frames import read_parquet
 from benchhouse.pipeline.common.home import Home
 from benchhouse.pipeline.common.processes import most_helpers
 from benchhouse.pipeline.common.progress import listener
-from benchhouse.pipeline.readers.plug_ins import plug_in_versions
+from benchhouse.pipeline.readers.registry import PLUG_IN_VERSIONS
 from benchhouse.pipeline.staging.batch import Batch, is_whole
 from benchhouse.pipeline.staging.context import Context, contexts_of
 from benchhouse.pipeline.staging.licenses import allows_commercial_use
@@ -100,7 +100,7 @@ def tidy_staged(home: Home, staged: Staged) -> None:
 
 
 def _folder(home: Home, source: str) -> Path:
-    return home.staging / source / xxh3_64_hexdigest(f"{parsing_fingerprint()}{plug_in_versions()}".encode())
+    return home.staging / source / xxh3_64_hexdigest(f"{parsing_fingerprint()}{PLUG_IN_VERSIONS}".encode())
 
 
 def _note_in(folder: Path) -> dict[str, Any]:

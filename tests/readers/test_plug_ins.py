@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from benchhouse.pipeline.readers import parse
-from benchhouse.pipeline.readers.plug_ins import load_plug_ins, plug_in_versions
+from benchhouse.pipeline.readers.plug_ins import load_plug_ins
 from tests.readers.examples import EXAMPLES
 from tests.readers.support import Read
 
@@ -50,7 +50,7 @@ def plugged_in(tmp_path, monkeypatch):
 
 def test_the_documented_plug_in_reads_its_file_and_its_part_of_a_log(plugged_in):
     assert plugged_in(pricer=EXAMPLE).errors == []
-    assert plug_in_versions() == {"pricer = pricer:FORMAT": "pricer 1.2"}
+    assert load_plug_ins(()).versions == {"pricer = pricer:FORMAT": "pricer 1.2"}
     read = Read(LOG)
     assert (read.format, read.values, read.results[0].run.host) == ("pricer", [12.5, 48.1], "node7")
     assert Read(EXAMPLES["hpl"] + LOG).values == [1000.1, 12.5, 48.1]
