@@ -5,19 +5,18 @@ from contextlib import ExitStack
 from datetime import timedelta
 from os import PathLike
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, get_args
 from weakref import finalize
 
 from duckdb import DuckDBPyConnection
 
 from benchhouse.pipeline.analysis.check import check_fleet
 from benchhouse.pipeline.analysis.check_verdicts import CheckedTest
-from benchhouse.pipeline.analysis.compare import ComparedCase, compare_sides
 from benchhouse.pipeline.analysis.compare_verdicts import Criteria
 from benchhouse.pipeline.analysis.local_files import Declarations
 from benchhouse.pipeline.analysis.question import Question, Where
 from benchhouse.pipeline.analysis.rank import By, RankedDevice, rank_devices
+from benchhouse.pipeline.analysis.row_types import schema_for
 from benchhouse.pipeline.analysis.sides import Sides
 from benchhouse.pipeline.analysis.size import SizedDevice, Work, size_work
 from benchhouse.pipeline.common.errors import ConfigError
@@ -79,11 +78,12 @@ def compare(
 
     `least_effect` and `assume_noise` are percentages.
     """
+    from benchhouse.pipeline.analysis.compare import compare_sides  # it needs polars, and `connect` does not
+
     names = [name if isinstance(name, str) else Path(name) for name in (first, second) if name is not None]
     criteria = Criteria(_fraction(least_effect) or 0, _fraction(assume_noise))
     with Sides(Home.find(home), Declarations(settings=set)) as sides:
-        comparison = compare_sides(sides, names, against, criteria, metric, Question.of((), where, device))
-    return _frame(ComparedCase, comparison.cases)
+        return compare_sides(sides, names, against, criteria, metric, Question.of((), where, device)).cases
 
 
 def check(
@@ -118,11 +118,5 @@ def _frame(row_type: type, rows: Sequence[object]) -> "pl.DataFrame":
     """The columns' types are the dataclass's, however few rows there are."""
     import polars as pl
 
-    schema = {name: _column_type(hint) for name, hint in get_type_hints(row_type).items()}
+    schema = schema_for(row_type)
     return pl.DataFrame({name: [getattr(row, name) for row in rows] for name in schema}, schema)
-
-
-def _column_type(hint: Any) -> Any:
-    if get_origin(hint) is UnionType:
-        return next(each for each in get_args(hint) if each is not NoneType)
-    return str if get_origin(hint) is Literal else hint

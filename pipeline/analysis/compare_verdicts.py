@@ -64,6 +64,60 @@ class Estimate(NamedTuple):
         return Estimate(self.mean, variance, _freedom(variance, [self]))
 
 
+class Repeats(NamedTuple):
+    """What one side measured of one case."""
+
+    value: float
+    numbers: Sequence[float]
+    n: int  # more than its numbers, where a tool prints only their mean and `deviation`
+    deviation: float | None
+    is_history: bool
+    is_one_process: bool
+
+    def estimate(self, assumed_noise: float | None) -> Estimate | None:
+        if min(self.numbers) <= 0:
+            return None
+        if len(self.numbers) > 1:
+            return Estimate.of_next_run(self.numbers) if self.is_history else Estimate.of_repeats(self.numbers)
+        if self.deviation is not None and self.n > 1:
+            return Estimate.of_summary(self.value, self.deviation, self.n)
+        return None if assumed_noise is None else Estimate.assumed(self.value, assumed_noise)
+
+
+class Outcome(NamedTuple):
+    verdict: Verdict
+    ratio_low: float | None
+    ratio_high: float | None
+    note: str | None
+
+
+def ratio_test(ratio: float, over: Repeats, under: Repeats, criteria: Criteria) -> Outcome:
+    """`ratio` is the published number of `over`, over that of `under`."""
+    has_history = over.is_history or under.is_history
+    # A history's scatter includes that of the run which is judged.
+    noise = 0 if has_history else criteria.assumed_noise
+    top, bottom = over.estimate(noise), under.estimate(noise)
+    lacks_repeats = min(over.n, under.n) < 2 and not has_history
+    if not (top and bottom and (interval := interval_of_ratio(top, bottom))):
+        why = "no repeats" if lacks_repeats else "a repeat is not above zero, or they lie too far apart"
+        return Outcome("inconclusive", None, None, why)
+    verdict = verdict_on(interval := _holding(interval, ratio), criteria.least_effect)
+    doubt = (
+        "too noisy to tell" if interval.low <= 1 <= interval.high else "differs, perhaps by less than the least effect"
+    )
+    if verdict in ("faster", "slower") and over.is_one_process and under.is_one_process:
+        interval = _holding(interval_of_ratio(top.with_drift(), bottom.with_drift()) or interval, *interval)
+        verdict = verdict_on(interval, criteria.least_effect)
+        doubt = "differs, but two starts of one program may differ as much"
+    notes = ["noise is assumed"] * lacks_repeats + [doubt] * (verdict == "inconclusive")
+    return Outcome(verdict, *interval, "; ".join(notes) or None)
+
+
+def _holding(interval: Interval, *ratios: float) -> Interval:
+    """A published number may be rounded, or the best of its repeats. A verdict must hold for it and for them."""
+    return Interval(min(interval.low, *ratios), max(interval.high, *ratios))
+
+
 def interval_of_ratio(over: Estimate, under: Estimate) -> Interval | None:
     """None where it is too wide for a number."""
     variance = over.variance + under.variance

@@ -2,26 +2,28 @@
 
 import random
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 
 import pytest
 
 from benchhouse.pipeline.analysis import fleet
 from benchhouse.pipeline.analysis.check_verdicts import judge
-from benchhouse.pipeline.analysis.compare import compared
-from benchhouse.pipeline.analysis.compare_verdicts import Criteria
-from benchhouse.pipeline.analysis.measured import Measured, Sample
+from benchhouse.pipeline.analysis.compare_verdicts import Criteria, Repeats, ratio_test
 
 pytestmark = pytest.mark.slow
 DOCS = Path(__file__).parents[2] / "docs"
 CASES, FLEETS = 2000, 100
 
 
-def run(draw, number, work, repeats, between_runs):
+def run(draw, work, repeats, between_runs):
     level = work * draw.lognormvariate(0, between_runs)
     samples = [level * draw.lognormvariate(0, 0.02) for _ in range(repeats)]
-    case = ("case", "google-benchmark", "BM_Sum", "", None, "time", "time", "s", None, False)
-    return Measured(*case, str(number), str(number), None, None, None, 1, fmean(samples), [], None, samples)
+    return Repeats(fmean(samples), samples, repeats, None, is_history=False, is_one_process=True)
+
+
+def history_of(runs):
+    values = [run.value for run in runs]
+    return Repeats(median(values), values, len(values), None, is_history=True, is_one_process=False)
 
 
 @pytest.mark.parametrize(("baseline", "repeats"), [(1, 3), (1, 5), (1, 10), (10, 5)])
@@ -32,9 +34,9 @@ def test_compare_seldom_cries_wolf_and_finds_a_real_step(baseline, repeats, betw
     def slower(work):
         count = 0
         for _ in range(CASES):
-            first = [run(draw, number, 1, repeats, between_runs) for number in range(baseline)]
-            second = [run(draw, baseline, work, repeats, between_runs)]
-            count += compared(Sample(first, baseline > 1), Sample(second, False), Criteria()).verdict == "slower"
+            runs = [run(draw, 1, repeats, between_runs) for _ in range(baseline)]
+            first, second = history_of(runs) if baseline > 1 else runs[0], run(draw, work, repeats, between_runs)
+            count += ratio_test(first.value / second.value, first, second, Criteria()).verdict == "slower"
         return 100 * count / CASES
 
     rates = [slower(work) for work in (1, 1.05, 1.1, 1.2)]

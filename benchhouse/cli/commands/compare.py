@@ -1,5 +1,7 @@
 """benchhouse compare"""
 
+from itertools import starmap
+
 import click
 
 from benchhouse.cli.options import format_option, fraction, set_option, where_option
@@ -52,7 +54,8 @@ def compare(
     """
     from benchhouse.cli.output.comparison import comparison_page
     from benchhouse.cli.output.page import show_answer
-    from benchhouse.pipeline.analysis.compare import ComparedCase, compare_sides
+    from benchhouse.pipeline.analysis.compare import compare_sides
+    from benchhouse.pipeline.analysis.compared_cases import ComparedCase
     from benchhouse.pipeline.analysis.local_files import Declarations
     from benchhouse.pipeline.analysis.question import Question
     from benchhouse.pipeline.analysis.sides import Sides
@@ -60,6 +63,7 @@ def compare(
     criteria = Criteria(least_effect, assume_noise)
     with Sides(current_home(), Declarations(settings=settings)) as sides:
         comparison = compare_sides(sides, names, against, criteria, metric, Question.of((), where, device))
-        show_answer(format, ComparedCase, comparison.cases, comparison_page(comparison, format == "markdown"))
+        rows = starmap(ComparedCase, comparison.cases.iter_rows())
+        show_answer(format, ComparedCase, rows, comparison_page(comparison, format == "markdown"))
     if fail_if_slower and comparison.failure:
         raise BenchhouseError(comparison.failure)

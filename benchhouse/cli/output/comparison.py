@@ -1,18 +1,23 @@
 """A comparison, as a person or a pull request sees it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
+from itertools import starmap
 from typing import get_args
+
+import polars as pl
 
 from benchhouse.cli.output.page import Block, Heading, Items, Table, table_of
 from benchhouse.cli.output.text import counted, joined, telling_apart
-from benchhouse.pipeline.analysis.compare import ComparedCase, Comparison, mean_ratio
+from benchhouse.pipeline.analysis.compare import IS_SHARED, SOUND_RATIO, WAS_TESTED, Comparison
 from benchhouse.pipeline.analysis.compare_verdicts import CONFIDENCE, Verdict
+from benchhouse.pipeline.analysis.compared_cases import ComparedCase
 from benchhouse.pipeline.analysis.disclosure import masked
 from benchhouse.pipeline.analysis.quantities import Scale, scale_for
 
 _ORDER = {verdict: place for place, verdict in enumerate(get_args(Verdict))}
+_UNREMARKABLE = ["same", "inconclusive"]
+_MEAN_RATIO = SOUND_RATIO.log().mean().exp()
 _ROWS_SHOWN = 100  # a pull request's comment holds 65,536 characters
 _GROUPS_SHOWN = 30
 _ROWS_BESIDE_GROUPS = 20
@@ -26,22 +31,24 @@ def comparison_page(comparison: Comparison, is_passed_on: bool) -> Iterator[Bloc
     is_private = any(each is not None for each in hosts)
     fit: Callable[[str], str] = partial(masked, hosts=[h for each in hosts for h in each or ()]) if is_private else str
     if is_passed_on:
-        yield Heading(f"Benchmarks: {_tally(cases, {'same', 'inconclusive'}) or _unchanged(comparison)}")
+        yield Heading(f"Benchmarks: {_tally(cases, _UNREMARKABLE) or _unchanged(comparison)}")
     yield fit(f"First: {first.public_title if is_passed_on else first.title}")
     yield fit(f"Second: {second.public_title if is_passed_on else second.title}")
-    if cases:
+    if cases.height:
         yield "A ratio is the second's speed over the first's: above 1 is faster."
-    shown = sorted(cases, key=lambda case: _ORDER[case.verdict])
+    shown = cases
     if len(cases) > _ROWS_SHOWN:
         yield _by_workload(cases, fit)
-        shown = [case for case in shown[:_ROWS_BESIDE_GROUPS] if case.verdict not in ("same", "inconclusive")]
+        shown = cases.filter(~pl.col("verdict").is_in(_UNREMARKABLE))
+    shown = shown.sort(pl.col("verdict").replace_strict(_ORDER), maintain_order=True)
+    shown = shown.head(_ROWS_BESIDE_GROUPS) if len(cases) > _ROWS_SHOWN else shown
     is_of_devices = "device" in (first.kind, second.kind)
-    yield _table(shown, fit, is_of_devices)
+    yield _table(list(starmap(ComparedCase, shown.iter_rows())), fit, is_of_devices)
     if len(shown) < len(cases):
         yield "For each case's own row, narrow them, as with --where workload=NAME, or use --format csv."
     yield from map(fit, _summary(comparison))
     yield Items("Not read:", [fit(problem) for side in (first, second) for problem in side.problems])
-    if any(case.is_shared for case in cases) and not is_of_devices:
+    if _count(cases, IS_SHARED) and not is_of_devices:
         yield from _environments(comparison, fit, is_private)
 
 
@@ -49,9 +56,13 @@ def _unchanged(comparison: Comparison) -> str:
     return "nothing could be tested" if comparison.failure else "no change found"
 
 
-def _tally(cases: list[ComparedCase], without: set[str]) -> str:
-    verdicts = Counter(case.verdict for case in cases)
-    return ", ".join(f"{verdicts[name]:,} {name}" for name in _ORDER if verdicts[name] and name not in without)
+def _count(cases: pl.DataFrame, condition: pl.Expr) -> int:
+    return int(cases.select(condition.sum()).item())
+
+
+def _tally(cases: pl.DataFrame, without: Collection[str] = ()) -> str:
+    verdicts = dict(cases["verdict"].value_counts().iter_rows())
+    return ", ".join(f"{verdicts[name]:,} {name}" for name in _ORDER if name in verdicts and name not in without)
 
 
 def _table(cases: list[ComparedCase], fit: Callable[[str], str], with_setups: bool) -> Table:
@@ -94,15 +105,15 @@ def _digits(value: float | None, scale: Scale) -> str:
     return "" if value is None else scale.digits(value)
 
 
-def _by_workload(cases: list[ComparedCase], fit: Callable[[str], str]) -> Table:
-    groups = defaultdict(list)
-    for case in cases:
-        groups[case.suite, case.workload, case.precision].append(case)
-    rows = []
-    for name, group in sorted(groups.items(), key=lambda pair: -len(pair[1]))[:_GROUPS_SHOWN]:
-        ratios = [case.ratio for case in group if case.is_sound and case.ratio]
-        ends = f"{_ratio(min(ratios))} to {_ratio(max(ratios))}" if ratios else ""
-        rows.append((fit(joined(*name, by=" ")), f"{len(group):,}", _ratio(mean_ratio(group)[0]), ends))
+def _by_workload(cases: pl.DataFrame, fit: Callable[[str], str]) -> Table:
+    groups = cases.group_by("suite", "workload", "precision", maintain_order=True).agg(
+        cases=pl.len(), mean=_MEAN_RATIO, least=SOUND_RATIO.min(), most=SOUND_RATIO.max()
+    )
+    largest = groups.sort("cases", descending=True, maintain_order=True).head(_GROUPS_SHOWN)
+    rows = [
+        (fit(joined(*name, by=" ")), f"{count:,}", _ratio(mean), joined(_ratio(least), _ratio(most), by=" to "))
+        for *name, count, mean, least, most in largest.iter_rows()
+    ]
     return Table(("workload", "cases", "mean ratio", "range"), rows, right=(1, 2))
 
 
@@ -115,21 +126,22 @@ def _summary(comparison: Comparison) -> Iterator[str]:
     if comparison.why_none_shared:
         yield f"They share no case: {comparison.why_none_shared}."
         return
-    yield f"{counted(len(cases), 'case')}: {_tally(cases, set())}. The least effect is {100 * least_effect:g}%."
-    if metrics := sorted({case.metric for case in cases if case.metric}):
+    yield f"{counted(len(cases), 'case')}: {_tally(cases)}. The least effect is {100 * least_effect:g}%."
+    if metrics := sorted(cases["metric"].drop_nulls().unique()):
         yield f"Judged by {', '.join(metrics)}." if len(metrics) < 4 else ""
-    mean, sound = mean_ratio(cases)
+    mean, sound = cases.select(mean=_MEAN_RATIO, sound=SOUND_RATIO.count()).row(0)
     if sound:
         yield f"Geometric mean of the ratios: {_ratio(mean)}, over {counted(sound, 'sound case')}."
     else:
         yield "No case is sound, so there is no geometric mean."
     if "device" in (comparison.first.kind, comparison.second.kind):
         yield "Each stands at its best setup, whose software may differ. Only rates are divided among cards."
-    doubtful = [case for case in cases if case.verdict == "inconclusive"]
-    speeds = [case.ratio for case in doubtful if case.ratio and case.higher_is_better is not None]
-    if lower := sum(speed < 1 / (1 + least_effect) for speed in speeds):
+    is_doubtful = pl.col("verdict") == "inconclusive"
+    is_down = pl.col("higher_is_better").is_not_null() & (pl.col("ratio") < 1 / (1 + least_effect))
+    if lower := _count(cases, is_doubtful & is_down):
         yield f"The ratio is down by more than the least effect in {counted(lower, 'inconclusive case')}."
-    if single := sum(case.is_sound and not case.was_tested and 1 in (case.first_n, case.second_n) for case in doubtful):
+    has_no_repeats = pl.min_horizontal("first_n", "second_n") == 1
+    if single := _count(cases, is_doubtful & pl.col("is_sound") & ~WAS_TESTED & has_no_repeats):
         yield f"No repeats to test in {counted(single, 'case')}. If you know their noise, give --assume-noise PERCENT."
     if comparison.only_in_first or comparison.only_in_second:
         yield (
