@@ -1,7 +1,9 @@
 """Two sides, case by case. The cases are columns, as two runs may share a hundred thousand."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -79,8 +81,9 @@ def compare_sides(
     condition = where.condition()
     if on_devices := [f"contains(lower({DEVICES_SQL}), {literal(text.lower())})" for text in where.devices]:
         condition += f" AND ({' OR '.join(on_devices)})"
-    one, other = _standings(first, second, condition, metric), _standings(second, first, condition, metric)
-    cases = _in_order(compared_cases(one, other, criteria)).select(*_SCHEMA)
+    with ThreadPoolExecutor(2) as threads:
+        one, other = threads.map(partial(_standings, condition, metric), (first, second), (second, first))
+    cases = compared_cases(one, other, criteria).lazy().sort(_ORDER, nulls_last=True).select(*_SCHEMA).collect()
     shared = cases.height
     why = None if shared else _why_none_shared(_in_order(one), _in_order(other), condition != "true")
     if "device" not in (first.kind, second.kind):
@@ -90,7 +93,7 @@ def compare_sides(
     return Comparison(first, second, criteria, cases, one.height - shared, other.height - shared, why)
 
 
-def _standings(side: Side, other: Side, condition: str, metric: str | None) -> pl.DataFrame:
+def _standings(condition: str, metric: str | None, side: Side, other: Side) -> pl.DataFrame:
     if "device" in (side.kind, other.kind) and side.database is other.database:
         condition += f" AND case_id IN (SELECT case_id FROM facts WHERE {other.condition})"
     return standings_of(measured_on(side, other, condition, metric), side.kind == "history")

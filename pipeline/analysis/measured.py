@@ -21,6 +21,7 @@ def measured_on(side: Side, other: Side, condition: str, metric: str | None) -> 
 
     Results with one `key` may be compared. `errors` names the rules that spoil the number. No `flags` is null.
     """
+    database = side.database.cursor()  # the other side may be using the connection
     kinds = {side.kind, other.kind}
     per_card = "device" in kinds
     divides = f"{IS_RATE} AND NOT single_core AND suite NOT IN {SUITES['collectives']}" if metric is None else "false"
@@ -38,17 +39,17 @@ def measured_on(side: Side, other: Side, condition: str, metric: str | None) -> 
         flags, if(spoils_speed OR unit IN ('W', 'J'), errors, NULL) AS errors
     FROM ({chosen}) LEFT JOIN (SELECT result_id, flags, errors, spoils_speed FROM flagged_results) USING (result_id)
     """
-    results, wanted = frame_from(side.database, query), metric and _METRIC_ALIASES.get(metric, metric)
+    results, wanted = frame_from(database, query), metric and _METRIC_ALIASES.get(metric, metric)
     further = f"""
     SELECT result_id, metric, value, unit, samples FROM all_measurements
     WHERE {one_of("run_id", results["run_id"].unique())}
         AND (len(samples) > 0 OR metric IN ('stddev', 'count', {literal(wanted or "")})
             OR ends_with(metric, '_stddev'))
     """
-    numbers = frame_from(side.database, further)
+    numbers = frame_from(database, further)
     if wanted and results.height and wanted not in numbers["metric"]:
         query = f"SELECT DISTINCT metric FROM all_measurements WHERE result_id IN (SELECT result_id {chosen})"
-        known = [name for (name,) in side.database.execute(query).fetchall()]
+        known = [name for (name,) in database.execute(query).fetchall()]
         raise ConfigError(
             f"{side.title} has no metric {metric!r}.{did_you_mean(wanted, known)} It has {some_of(known)}"
         )

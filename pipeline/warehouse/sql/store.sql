@@ -31,8 +31,11 @@ CREATE TABLE store.runs (
     tags MAP(VARCHAR, VARCHAR), measured_commit VARCHAR, machine_key UBIGINT, license VARCHAR, attribution VARCHAR,
     is_current BOOLEAN
 );
--- A result's places in parses other than the one that it was taken from.
-CREATE TABLE store.copies (result_id VARCHAR, run_number INTEGER, case_number INTEGER, parse_key UBIGINT, locator VARCHAR);
+-- A result's places in parses other than the one that it was taken from. A document that is read with two sets of
+-- declarations holds its results twice, and only one of those places `is_first_in_document`.
+CREATE TABLE store.copies (
+    result_id VARCHAR, run_number INTEGER, case_number INTEGER, parse_key UBIGINT, locator VARCHAR, is_first_in_document BOOLEAN
+);
 
 -- What the catalogue made of each staged setup. Peaks are in GFLOP/s, GOP/s or GB/s, for all the devices that ran.
 CREATE TABLE store.setups (

@@ -25,7 +25,7 @@ CREATE TEMP VIEW copied_results AS
 SELECT
     results.* EXCLUDE (result_key, run_key, case_key, setup_key, is_physical, file_index), results.result_key AS staged_key,
     xor(results.result_key, salt) AS result_key, run_number, case_number, setup_number, is_current, commercial_use,
-    is_shared, authority, tiebreak
+    is_shared, document_key, authority, tiebreak
 FROM staged('results') AS results
 JOIN copied_runs AS runs ON runs.parse_key = results.parse_key AND printed_key = results.run_key
 JOIN store.cases USING (case_key)
@@ -34,7 +34,7 @@ JOIN store.setups USING (setup_key);
 -- Among copies of equal authority, the richest speaks.
 CREATE TEMP TABLE shared_results AS
 SELECT
-    result_key, run_number, case_number, parse_key, locator,
+    result_key, run_number, case_number, parse_key, locator, document_key,
     row_number() OVER (
         PARTITION BY result_key ORDER BY authority, power_scope IS NULL, further_numbers DESC, n DESC, tiebreak
     ) AS rank,
@@ -48,10 +48,14 @@ FROM copied_results LEFT JOIN shared_results USING (parse_key, result_key)
 WHERE coalesce(rank, 1) = 1;
 
 INSERT INTO store.results BY NAME
-SELECT * EXCLUDE (result_key, staged_key, is_shared, authority, tiebreak) FROM merged_results;
+SELECT * EXCLUDE (result_key, staged_key, is_shared, document_key, authority, tiebreak) FROM merged_results;
 
 INSERT INTO store.copies
-SELECT store.id(result_key), run_number, case_number, parse_key, locator FROM shared_results WHERE rank > 1;
+SELECT
+    store.id(result_key), run_number, case_number, parse_key, locator,
+    row_number() OVER (PARTITION BY result_key, document_key ORDER BY rank > 1, locator) = 1
+FROM shared_results
+QUALIFY rank > 1;
 
 INSERT INTO store.measurements BY NAME
 SELECT measurements.* EXCLUDE (result_key, is_physical, file_index), result_id, run_number, case_number, setup_number, is_current

@@ -68,7 +68,7 @@ told_apart AS (
 -- Of the copies of one run, a current one speaks for it, then the one with the latest declaration, then one that
 -- names a device, then the one with the most context. The rest only makes the choice the same in any order of loading.
 SELECT
-    parse_key, printed_key, run_key, salt, source, batch, is_current, commercial_use,
+    parse_key, printed_key, run_key, salt, source, batch, is_current, commercial_use, hash(document_id) AS document_key,
     dense_rank() OVER (run ORDER BY is_current DESC, declared_at DESC NULLS LAST, devices IS NULL) AS authority,
     row_number() OVER (run ORDER BY length(context) DESC, document_id, context, source) AS tiebreak,
     count(*) OVER run > 1 AS is_shared
