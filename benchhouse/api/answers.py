@@ -10,6 +10,7 @@ from weakref import finalize
 
 from duckdb import DuckDBPyConnection
 
+from benchhouse.pipeline.analysis.baseline import two_sides
 from benchhouse.pipeline.analysis.check import check_fleet
 from benchhouse.pipeline.analysis.check_verdicts import CheckedTest
 from benchhouse.pipeline.analysis.compare_verdicts import Criteria
@@ -83,7 +84,7 @@ def compare(
     names = [name if isinstance(name, str) else Path(name) for name in (first, second) if name is not None]
     criteria = Criteria(_fraction(least_effect) or 0, _fraction(assume_noise))
     with Sides(Home.find(home), Declarations(settings=set)) as sides:
-        return compare_sides(sides, names, against, criteria, metric, Question.of((), where, device)).cases
+        return compare_sides(*two_sides(sides, names, against), criteria, metric, Question.of((), where, device)).cases
 
 
 def check(

@@ -2,26 +2,37 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
 
-from benchhouse.pipeline.analysis.disclosure import Disclosure
 from benchhouse.pipeline.analysis.provenance import files_of_runs
 from benchhouse.pipeline.analysis.question import one_of
-from benchhouse.pipeline.analysis.sides import Side
+from benchhouse.pipeline.analysis.sides import Side, Sides
 from benchhouse.pipeline.common.errors import ConfigError
 
 FEWEST_RUNS = 3  # with fewer, the noise between runs can't be told
 
 
-def runs_wanted(against: str) -> int:
+def two_sides(sides: Sides, names: Sequence[str | Path], against: str | None) -> tuple[Side, Side]:
+    """`names` has the first and the second or, with `against`, only the second."""
+    if len(names) != (1 if against else 2):
+        raise ConfigError("give FIRST and SECOND, or only SECOND with --against last:10")
+    if not against:
+        return sides.named(names[0]), sides.named(names[1])
+    count, second = _runs_wanted(against), sides.named(names[0])
+    return _history_before(second, count, sides.database), second
+
+
+def _runs_wanted(against: str) -> int:
     found = re.fullmatch(r"last:(\d{1,6})", against.strip().lower())
     if not found or int(found[1]) < 1:
         raise ConfigError(f"--against {against!r} is not known. Write last:10 for the last ten runs")
     return int(found[1])
 
 
-def history_before(judged: Side, count: int, database: Connection, disclosure: Disclosure) -> Side:
+def _history_before(judged: Side, count: int, database: Connection) -> Side:
     """A case's runs go back no further than its last change point. A case that the latest run lacks has ended."""
     ran = judged.database.execute(f"SELECT DISTINCT case_id, device FROM facts WHERE {judged.condition}").fetchall()
     cases = {case for case, _ in ran} | {row["case_id"] for row in judged.observations}
@@ -51,7 +62,7 @@ def history_before(judged: Side, count: int, database: Connection, disclosure: D
     most = max(map(len, chosen), default=0)
     title = f"the last {most} runs before it" if most > 1 else "the run before it" if most else "no earlier run"
     condition = one_of("result_id", (result for runs in chosen for _, results in runs for result in results))
-    return Side("history", database, condition, title, title, disclosure)
+    return Side("history", database, condition, title)
 
 
 def _in_order(database: Connection, condition: str) -> list[str]:

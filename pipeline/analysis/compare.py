@@ -1,15 +1,13 @@
 """Two sides, case by case. The cases are columns, as two runs may share a hundred thousand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from benchhouse.pipeline.analysis.baseline import history_before, runs_wanted
 from benchhouse.pipeline.analysis.boards import some_of
 from benchhouse.pipeline.analysis.compare_verdicts import Criteria
 from benchhouse.pipeline.analysis.compared_cases import ComparedCase, compared_cases, of_side
@@ -17,9 +15,8 @@ from benchhouse.pipeline.analysis.measured import measured_on
 from benchhouse.pipeline.analysis.question import Question, literal
 from benchhouse.pipeline.analysis.row_types import schema_for
 from benchhouse.pipeline.analysis.runs import DEVICES_SQL
-from benchhouse.pipeline.analysis.sides import Side, Sides
+from benchhouse.pipeline.analysis.sides import Side
 from benchhouse.pipeline.analysis.standings import standings_of
-from benchhouse.pipeline.common.errors import ConfigError
 
 IS_SHARED = (pl.col("first_n") > 0) & (pl.col("second_n") > 0)
 WAS_TESTED = pl.col("ratio_low").is_not_null()
@@ -62,22 +59,7 @@ class Comparison:
         return [fact for fact in (*pairs_of("device"), *facts, *pairs_of("setup")) if fact[1] != fact[2]]
 
 
-def compare_sides(
-    sides: Sides,
-    names: Sequence[str | Path],
-    against: str | None,
-    criteria: Criteria,
-    metric: str | None,
-    where: Question,
-) -> Comparison:
-    """`names` has the first and the second or, with `against`, only the second."""
-    if len(names) != (1 if against else 2):
-        raise ConfigError("give FIRST and SECOND, or only SECOND with --against last:10")
-    if against:
-        count, second = runs_wanted(against), sides.named(names[0])
-        first = history_before(second, count, sides.database, sides.disclosure)
-    else:
-        first, second = map(sides.named, names)
+def compare_sides(first: Side, second: Side, criteria: Criteria, metric: str | None, where: Question) -> Comparison:
     condition = where.condition()
     if on_devices := [f"contains(lower({DEVICES_SQL}), {literal(text.lower())})" for text in where.devices]:
         condition += f" AND ({' OR '.join(on_devices)})"

@@ -35,14 +35,20 @@ def measured_on(side: Side, other: Side, condition: str, metric: str | None) -> 
     SELECT
         hash(case_id, {together}, {own_device}) AS key, case_id, suite, workload, variant, precision, series, size,
         metric AS main_metric, judged_metric AS metric, unit, item_unit, higher_is_better, result_id, run_id, run_at,
-        {device} AS device, setup, {divided_by} AS divided_by, judged_value / {divided_by} AS value,
-        flags, if(spoils_speed OR unit IN ('W', 'J'), errors, NULL) AS errors
-    FROM ({chosen}) LEFT JOIN (SELECT result_id, flags, errors, spoils_speed FROM flagged_results) USING (result_id)
+        {device} AS device, setup, {divided_by} AS divided_by, judged_value / {divided_by} AS value
+    {chosen}
     """
     results, wanted = frame_from(database, query), metric and _METRIC_ALIASES.get(metric, metric)
+    in_runs = one_of("run_id", results["run_id"].unique())
+    # Joined here, as DuckDB takes any one run for the smaller table, and would copy it whole.
+    flagged = frame_from(
+        database, f"SELECT result_id, flags, errors, spoils_speed FROM flagged_results WHERE {in_runs}"
+    )
+    is_spoilt = pl.col("spoils_speed") | pl.col("unit").is_in(["W", "J"])
+    results = results.join(flagged, "result_id", how="left").with_columns(errors=pl.when(is_spoilt).then("errors"))
     further = f"""
     SELECT result_id, metric, value, unit, samples FROM all_measurements
-    WHERE {one_of("run_id", results["run_id"].unique())}
+    WHERE {in_runs}
         AND (len(samples) > 0 OR metric IN ('stddev', 'count', {literal(wanted or "")})
             OR ends_with(metric, '_stddev'))
     """

@@ -46,7 +46,9 @@ SELECT
         WHEN higher_is_better IS NULL AND work_rate IS NULL THEN 'no_direction'
     END AS unranked
 FROM facts
-LEFT JOIN (SELECT * EXCLUDE (run_id) FROM flagged_results) USING (result_id)
+LEFT JOIN (
+    SELECT * EXCLUDE (run_id) FROM flagged_results WHERE spoils_energy OR list_contains(flags, 'bandwidth_disagrees')
+) USING (result_id)
 WHERE {RANKABLE}
 """
 # A ranking has one kind of peak: the one that its fastest result comes nearer to. The second is an aggregate.

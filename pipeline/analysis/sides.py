@@ -2,7 +2,7 @@
 
 import re
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -15,7 +15,7 @@ from benchhouse.pipeline.analysis.disclosure import Disclosure, masked
 from benchhouse.pipeline.analysis.local_files import Declarations, read_files
 from benchhouse.pipeline.analysis.provenance import files_of_runs, is_private_sql
 from benchhouse.pipeline.analysis.question import literal, one_of
-from benchhouse.pipeline.analysis.runs import AmbiguousRunError, described, runs_named
+from benchhouse.pipeline.analysis.runs import AmbiguousRunError, Run, described, runs_named
 from benchhouse.pipeline.common.errors import BenchhouseError, ConfigError
 from benchhouse.pipeline.common.home import Home
 from benchhouse.pipeline.warehouse.queries import Row, named_rows
@@ -38,9 +38,8 @@ class Side:
     database: Connection
     condition: str  # over `facts`
     title: str
-    public_title: str  # as it may be passed on
-    disclosure: Disclosure = field(default_factory=Disclosure)
     problems: tuple[str, ...] = ()
+    run: Run | None = None  # the one that it is
 
     @cached_property
     def runs(self) -> list[Row]:
@@ -64,10 +63,19 @@ class Side:
             self.database, f"FROM all_observations WHERE kind IN ('failed', 'skipped') AND {runs} ORDER BY ALL"
         )
 
-    @cached_property
-    def private_hosts(self) -> list[str] | None:
+    def public_title(self, disclosure: Disclosure) -> str:
+        """As it may be passed on."""
+        if self.kind == "file":
+            return Path(self.title).resolve().name
+        if not (run := self.run) or run.source in disclosure.public_sources:
+            return self.title
+        files = named_rows(self.database, f"FROM ({files_of_runs(self.condition)}) ORDER BY uri LIMIT 1")
+        parts = (f"run {run.run_id}", *(disclosure.address(file, [run.host]) for file in files))
+        return masked(", ".join((*parts, *run.devices))) + ("" if run.is_current else " (replaced)")
+
+    def private_hosts(self, disclosure: Disclosure) -> list[str] | None:
         """None if all of it may be passed on."""
-        is_private = is_private_sql(self.database, self.disclosure.public_sources)
+        is_private = is_private_sql(self.database, () if self.kind == "file" else disclosure.public_sources)
         query = f"SELECT DISTINCT host FROM facts WHERE {self.condition} AND {is_private}"
         hosts = [host for (host,) in self.database.execute(query).fetchall()]
         if not hosts and self.kind != "file":
@@ -85,10 +93,6 @@ class Sides(ExitStack):
     @cached_property
     def database(self) -> Connection:
         return self.enter_context(open_warehouse(self.home))
-
-    @cached_property
-    def disclosure(self) -> Disclosure:
-        return Disclosure.of(self.home)
 
     def named(self, name: str | Path) -> Side:
         """A plain word is looked up in the home first, so that a folder called `main` hides no run of that label."""
@@ -130,16 +134,11 @@ class Sides(ExitStack):
             if status == "rejected":  # its cases would pass for having been removed
                 raise BenchhouseError(f"{file} was rejected: {files.problems[file]}")
         problems = tuple(f"{Path(file).name}: {problem}" for file, problem in files.problems.items())
-        return Side("file", files.database, "true", str(path), path.resolve().name, problems=problems)
+        return Side("file", files.database, "true", str(path), problems)
 
     def _run(self, run_id: str) -> Side:
-        (run,), condition = described(self.database, [run_id]), f"run_id = {literal(run_id)}"
-        title = str(run)
-        if run.source not in self.disclosure.public_sources:
-            files = named_rows(self.database, f"FROM ({files_of_runs(condition)}) ORDER BY uri LIMIT 1")
-            parts = (f"run {run_id}", *(self.disclosure.address(file, [run.host]) for file in files))
-            title = masked(", ".join((*parts, *run.devices))) + ("" if run.is_current else " (replaced)")
-        return Side("run", self.database, condition, str(run), title, self.disclosure)
+        (run,) = described(self.database, [run_id])
+        return Side("run", self.database, f"run_id = {literal(run_id)}", str(run), run=run)
 
     def _device(self, text: str) -> Side | None:
         named = devices_named(text, all_devices(self.database))
@@ -153,7 +152,7 @@ class Sides(ExitStack):
         if not devices:
             return None
         condition = f"is_current AND device = {literal(devices[0])}"
-        return Side("device", self.database, condition, devices[0], devices[0], self.disclosure)
+        return Side("device", self.database, condition, devices[0])
 
     def _commit(self, text: str) -> Side | None:
         if not _COMMIT.fullmatch(text):
@@ -172,7 +171,7 @@ class Sides(ExitStack):
                 condition = self._at_commit(literal(sha), is_printed)
                 replaced = self.database.execute(f"SELECT bool_or(is_current) FROM facts WHERE {condition}").fetchall()
                 title += " (replaced)" if replaced == [(False,)] else ""
-                return Side("commit", self.database, condition, title, title, self.disclosure)
+                return Side("commit", self.database, condition, title)
         return None
 
     def _at_commit(self, sha: str, is_printed: bool) -> str:

@@ -1,5 +1,7 @@
 """benchhouse compare"""
 
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from itertools import starmap
 
 import click
@@ -52,18 +54,25 @@ def compare(
     Each is a file or a folder, which is read and not stored, or else a run, a commit or a device in the home. Each
     case gets a verdict and a ratio, SECOND's speed over FIRST's: above 1 is faster, for times as for rates.
     """
-    from benchhouse.cli.output.comparison import comparison_page
     from benchhouse.cli.output.page import show_answer
-    from benchhouse.pipeline.analysis.compare import compare_sides
-    from benchhouse.pipeline.analysis.compared_cases import ComparedCase
+    from benchhouse.pipeline.analysis.baseline import two_sides
+    from benchhouse.pipeline.analysis.disclosure import Disclosure
     from benchhouse.pipeline.analysis.local_files import Declarations
     from benchhouse.pipeline.analysis.question import Question
     from benchhouse.pipeline.analysis.sides import Sides
 
     criteria = Criteria(least_effect, assume_noise)
-    with Sides(current_home(), Declarations(settings=settings)) as sides:
-        comparison = compare_sides(sides, names, against, criteria, metric, Question.of((), where, device))
+    with Sides(current_home(), Declarations(settings=settings)) as sides, ThreadPoolExecutor(1) as thread:
+        # These take a third of a small comparison's time, and load while DuckDB works.
+        thread.map(import_module, ["polars", "scipy.special"])
+        first, second = two_sides(sides, names, against)
+        from benchhouse.cli.output.comparison import comparison_page
+        from benchhouse.pipeline.analysis.compare import compare_sides
+        from benchhouse.pipeline.analysis.compared_cases import ComparedCase
+
+        comparison = compare_sides(first, second, criteria, metric, Question.of((), where, device))
+        disclosure = Disclosure.of(sides.home) if format == "markdown" else None
         rows = starmap(ComparedCase, comparison.cases.iter_rows())
-        show_answer(format, ComparedCase, rows, comparison_page(comparison, format == "markdown"))
+        show_answer(format, ComparedCase, rows, comparison_page(comparison, disclosure))
     if fail_if_slower and comparison.failure:
         raise BenchhouseError(comparison.failure)

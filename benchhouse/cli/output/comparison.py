@@ -12,7 +12,7 @@ from benchhouse.cli.output.text import counted, joined, telling_apart
 from benchhouse.pipeline.analysis.compare import IS_SHARED, SOUND_RATIO, WAS_TESTED, Comparison
 from benchhouse.pipeline.analysis.compare_verdicts import CONFIDENCE, Verdict
 from benchhouse.pipeline.analysis.compared_cases import ComparedCase
-from benchhouse.pipeline.analysis.disclosure import masked
+from benchhouse.pipeline.analysis.disclosure import Disclosure, masked
 from benchhouse.pipeline.analysis.quantities import Scale, scale_for
 
 _ORDER = {verdict: place for place, verdict in enumerate(get_args(Verdict))}
@@ -25,15 +25,16 @@ _DIFFERENCES_SHOWN = 12
 _LONGEST_NOTE = 300
 
 
-def comparison_page(comparison: Comparison, is_passed_on: bool) -> Iterator[Block]:
+def comparison_page(comparison: Comparison, disclosure: Disclosure | None) -> Iterator[Block]:
+    """With a `disclosure` it is to be passed on, and says only what that allows."""
     first, second, cases = comparison.first, comparison.second, comparison.cases
-    hosts = [side.private_hosts for side in (first, second)] if is_passed_on else []
+    hosts = [side.private_hosts(disclosure) for side in (first, second)] if disclosure else []
     is_private = any(each is not None for each in hosts)
     fit: Callable[[str], str] = partial(masked, hosts=[h for each in hosts for h in each or ()]) if is_private else str
-    if is_passed_on:
+    if disclosure:
         yield Heading(f"Benchmarks: {_tally(cases, _UNREMARKABLE) or _unchanged(comparison)}")
-    yield fit(f"First: {first.public_title if is_passed_on else first.title}")
-    yield fit(f"Second: {second.public_title if is_passed_on else second.title}")
+    yield fit(f"First: {first.public_title(disclosure) if disclosure else first.title}")
+    yield fit(f"Second: {second.public_title(disclosure) if disclosure else second.title}")
     if cases.height:
         yield "A ratio is the second's speed over the first's: above 1 is faster."
     shown = cases
