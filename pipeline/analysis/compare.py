@@ -52,7 +52,7 @@ class Comparison:
 
         def pairs_of(fact: str) -> Iterator[tuple[str, str | None, str | None]]:
             pairs = self.cases.lazy().filter(IS_SHARED).select(f"first_{fact}", f"second_{fact}")
-            return ((fact, *pair) for pair in pairs.unique(maintain_order=True).collect().iter_rows())
+            return ((fact, one, other) for one, other in pairs.unique(maintain_order=True).collect().iter_rows())
 
         one, other = self.first.environment, self.second.environment
         facts = [(fact, one.get(fact), other.get(fact)) for fact in one | other] if one and other else []

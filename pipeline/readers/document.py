@@ -74,10 +74,11 @@ class Document:
         """The rank that printed each line. Empty if no launcher labelled them."""
         return [] if self.text == self._decoded else line_ranks(self._decoded)
 
-    def head(self, characters: int) -> "Document":
-        top = Document(self.content, self.companions)
-        top.text = self.text[:characters]
-        return top
+    def with_text(self, text: str) -> "Document":
+        """The same file, as far as that part of its text shows it."""
+        part = Document(self.content, self.companions)
+        part.text, part.plug_in_faults = text, self.plug_in_faults
+        return part
 
     def only_lines(self, numbers: Iterable[range]) -> "Document":
         """The same file with all other lines blank, so that each line keeps its number."""

@@ -7,6 +7,7 @@ from typing import cast
 
 from msgspec import Struct
 
+from benchhouse.pipeline.readers.common.excerpt import LONG_TEXT, excerpt_of
 from benchhouse.pipeline.readers.document import TOO_DEEP, Document
 from benchhouse.pipeline.readers.format import Format
 from benchhouse.pipeline.readers.host_labels import HostOutput, host_outputs
@@ -28,7 +29,6 @@ _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _SHELL_ERRORS = re.compile(
     r"(?>.{1,300}: (?:No such file or directory|(?:command )?not found|Permission denied)(?:\n\s*|$)){1,9}"
 )
-_HEAD_CHARACTERS = 2**20
 _BLAS_ERRORS = re.compile(r"(?:\s*+\*\* On entry to .*+)++\s*")
 _LEAST_PROSE_WORDS = 100
 _MOST_NUMBERS_IN_PROSE = 0.05
@@ -109,12 +109,14 @@ def _table_of_host(table: ResultTable, output: HostOutput) -> ResultTable:
 
 def _formats_of(document: Document) -> Iterator[Format]:
     """Only a log can hold more than one. Formats that share a reader count once."""
-    if len(document.text) > _HEAD_CHARACTERS:
+    if len(document.text) > LONG_TEXT:
         # A table or an export shows what it is at its top, and then no other format need search all of it.
-        head = document.head(_HEAD_CHARACTERS)
+        head = document.with_text(document.text[:LONG_TEXT])
         if first := next((format for format in WHOLE_FILE_FORMATS if format.recognises(head)), None):
             yield first
             return
+        if not document.is_json_or_xml:
+            document = document.with_text(excerpt_of(document.text))
     readers = []
     for format in FORMATS:
         if format.read not in readers and format.recognises(document):

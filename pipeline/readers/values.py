@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 
 from dateutil import parser as dates
 
@@ -25,6 +26,7 @@ def number(text: str) -> float:
         raise BadValue(f"{text.strip()[:40]!r} is not a number") from None
 
 
+@lru_cache(maxsize=4096)
 def param_value(text: str) -> str | float:
     """A number where the text is plainly one, so that parameters sort as numbers."""
     return number(text) if _PLAIN_NUMBER.fullmatch(text) else text

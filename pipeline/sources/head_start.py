@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from benchhouse.pipeline.sources.fetch import IngestRequest
 
 _FILES_WORTH_A_PROCESS = 2000
+_FEWEST_FILES_TO_SHARE = 4
 _BYTES_WORTH_A_PROCESS = 8 * 2**20
 
 
@@ -55,8 +56,11 @@ def _is_large(targets: Sequence[str]) -> bool:
     if not all(os.path.isdir(target) or _size_of(target) for target in targets):  # noqa: PTH112
         return False
     below = (f"{folder}/{name}" for target in targets for folder, _, names in os.walk(target) for name in names)
-    sizes = accumulate(map(_size_of, chain(targets, below)))
-    return any(files > _FILES_WORTH_A_PROCESS or size >= _BYTES_WORTH_A_PROCESS for files, size in enumerate(sizes))
+    sizes = accumulate(filter(None, map(_size_of, chain(targets, below))))
+    return any(
+        files >= _FILES_WORTH_A_PROCESS or (files >= _FEWEST_FILES_TO_SHARE and size >= _BYTES_WORTH_A_PROCESS)
+        for files, size in enumerate(sizes, 1)
+    )
 
 
 def _size_of(path: str) -> int:

@@ -19,6 +19,7 @@ from benchhouse.pipeline.staging.rows import Rows
 from benchhouse.pipeline.staging.validate import settle_statuses, validate
 
 _DIGESTS = "digests.json"
+_ROWS_IN_A_GROUP = 32_768  # bounds the memory that writing takes
 _CONTEXT = msgspec.json.Decoder(Context)
 
 
@@ -53,7 +54,9 @@ def stage_batch(batch: Batch) -> int:
     with atomically(batch.folder) as draft:
         draft.mkdir()
         for name, frame in frames.items():
-            frame.write_parquet(draft / f"{name}.parquet", compression="lz4", statistics=False)
+            frame.write_parquet(
+                draft / f"{name}.parquet", compression="lz4", statistics=False, row_group_size=_ROWS_IN_A_GROUP
+            )
         digests = {name: digest_of_file(draft / f"{name}.parquet") for name in frames}
         (draft / _DIGESTS).write_bytes(msgspec.json.encode(digests))
     return len(jobs)
@@ -82,7 +85,9 @@ def _frames(jobs: list[_Job], contents: Mapping[str, bytes], failures: dict[int,
             parse = parse_document(contents[document_id], companions, context.path_settings)
         rows.add(parse_key, document_id, context, parse)
     frames = settle_statuses(validate(rows.frames()))
-    return frames | {"results": with_quantities(frames["results"], frames["measurements"], frames["cases"])}
+    # The warehouse keeps this order, in which a run's and a setup's columns compress to almost nothing.
+    results = frames["results"].sort("run_key", "setup_key", maintain_order=True)
+    return frames | {"results": with_quantities(results, frames["measurements"], frames["cases"])}
 
 
 def _offenders(jobs: list[_Job], contents: Mapping[str, bytes]) -> Iterator[tuple[int, str]]:

@@ -8,6 +8,8 @@ import unicodedata
 from collections import Counter
 from itertools import islice
 
+from benchhouse.pipeline.readers.common.excerpt import excerpt_of
+
 _PAGE_CHARACTERS = {"\u00a0": " ", "\u2007": " ", "\u202f": " ", "\u200b": "", "\ufeff": ""}
 # Colours and cursor moves, the window's title, and the change of character set in `tput sgr0`.
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B])")
@@ -55,7 +57,7 @@ _ROWS_THAT_SHOW_A_TABLE = 3
 def unwrap(text: str) -> str:
     text = _plain_characters(text)
     if not is_json_or_xml(text):
-        text = _TYPESET_MINUS.sub("-", _without_ranks(_without_margins(text)))
+        text = _TYPESET_MINUS.sub("-", _without_ranks(_without_margins(text)) if _may_have_margins(text) else text)
     return _LONE_BAR.sub("", text) if "|" in text and _BAR_AT_LINE_END.search(text) else text
 
 
@@ -86,6 +88,13 @@ def _plain_characters(text: str) -> str:
 
 def is_json_or_xml(text: str) -> bool:
     return bool(_STRUCTURED_START.match(text)) and text[-999:].rstrip().endswith(("}", "]", ">"))
+
+
+def _may_have_margins(text: str) -> bool:
+    if _GUTTER_START.search(text, 0, _MOST_CHARACTERS_ABOVE_GUTTER):
+        return True
+    excerpt = f"\n{excerpt_of(text)}\n"
+    return any(prefix.search(excerpt) for prefix in (_QUOTE_MARKS, _RELAY, _TIMESTAMP, _RANK_LABEL, _RANK_TAG))
 
 
 def _without_margins(text: str) -> str:

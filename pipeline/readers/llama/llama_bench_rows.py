@@ -20,6 +20,7 @@ TABLE_HEADER = re.compile(
 CSV_HEADER = header_with("avg_ts", "model_type", "n_prompt")
 
 _OBJECT_START = re.compile(r'\{\s{0,999}"')
+_DECODER = json.JSONDecoder()
 _JSON_MARKS = ('"avg_ts"', '"build_commit"', '"model_type"')
 _CSV_NUMBERS = (
     "n_prompt",
@@ -88,8 +89,9 @@ def json_tests(document: Document) -> Iterator[Test | BadRow]:
             invocation += 1
         piece = between = text[start:stop]
         try:
-            fields, end = json.JSONDecoder().raw_decode(piece)
-            json.dumps(fields, ensure_ascii=False).encode()  # refuses half a surrogate pair, which no table can hold
+            fields, end = _DECODER.raw_decode(piece)
+            if "\\u" in piece:  # half a surrogate pair, which no table can hold, fails to encode
+                json.dumps(fields, ensure_ascii=False).encode()
         except ValueError:
             if stop == len(text) or any(mark in piece for mark in _JSON_MARKS):
                 in_array = False
