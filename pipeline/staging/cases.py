@@ -57,7 +57,8 @@ class Cases:
         schema = {"template": pl.UInt64, "roof_key": pl.UInt64, "is_physical": pl.Boolean}
         rows = pl.DataFrame(keys, schema=schema, orient="row")[table.rows["case"]].hstack(own)
         rows = rows.with_columns(table.rows["case"], case_key=rows.select("template", *own.columns).hash_rows())
-        new = rows.join(self._known_rows, "case_key", how="anti").unique("case_key")
+        new = rows.join(self._known_rows, "case_key", how="anti", maintain_order="left")
+        new = new.unique("case_key", maintain_order=True)
         if new.height:
             new_rows = described_rows(pairs, new, params)
             self._frames.append(new_rows.drop("printed_key"))

@@ -18,7 +18,7 @@ from benchhouse.pipeline.warehouse.queries import scalar
 from benchhouse.pipeline.warehouse.transfer import insert_rows
 from benchhouse.schemas.staged import LARGEST, SMALLEST
 
-_UNMATCHED = "SELECT DISTINCT * EXCLUDE (file_index) FROM staged('setups') ANTI JOIN store.setups USING (setup_key)"
+_UNMATCHED = "SELECT DISTINCT * EXCLUDE (place) FROM staged('setups') ANTI JOIN store.setups USING (setup_key)"
 
 
 def match_devices(database: Connection, catalogue: Catalogue) -> None:

@@ -20,7 +20,7 @@ _STORED_BY_RUN = ("results", "copies", "measurements", "observations", "runs")
 _TOUCHED_RUNS = "SELECT run_id FROM store.runs SEMI JOIN touched_runs USING (printed_key)"
 _STAGED = """
 CREATE TEMP MACRO staged(name) AS TABLE
-SELECT *, file_index
+SELECT *, (file_index::BIGINT << 32) + file_row_number AS place
 FROM read_parquet([batch || '/' || name || '.parquet' FOR batch IN getvariable('batches')], hive_partitioning = false)
 """
 _REPLACED = """

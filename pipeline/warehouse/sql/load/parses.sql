@@ -6,7 +6,7 @@ SELECT parse_key, run_key, setup_key, count(*) AS n FROM staged('results') SEMI 
 INSERT INTO store.rejects SELECT parse_key, locator, reason FROM staged('rejects') SEMI JOIN added_parses USING (parse_key);
 
 INSERT INTO store.parses BY NAME
-SELECT parses.* EXCLUDE (file_index), coalesce(results, 0) AS results, coalesce(observations, 0) AS observations, coalesce(rejects, 0) AS rejects
+SELECT parses.* EXCLUDE (place), coalesce(results, 0) AS results, coalesce(observations, 0) AS observations, coalesce(rejects, 0) AS rejects
 FROM staged('parses') AS parses
 SEMI JOIN added_parses USING (parse_key)
 LEFT JOIN (SELECT parse_key, sum(n) AS results FROM added_results GROUP BY ALL) USING (parse_key)
@@ -30,12 +30,12 @@ SELECT machine_key, hardware::JSON, software::JSON
 FROM staged('machines') ANTI JOIN store.machines USING (machine_key)
 QUALIFY row_number() OVER (PARTITION BY machine_key) = 1;
 
--- A case may be in several batches. Only keys are sorted to choose one, as its texts are many.
+-- A case may be in several batches. Only keys are sorted to choose one, as its texts are many. Cases are numbered in
+-- the order of their files, which is that of their results, so that joins read them in order.
 INSERT INTO store.cases BY NAME
 WITH new AS (
-    SELECT case_key, min(file_index) AS file_index, (SELECT count(*) FROM store.cases) + row_number() OVER () AS case_number
-    FROM staged('cases') ANTI JOIN store.cases USING (case_key)
-    GROUP BY case_key
+    SELECT place, (SELECT count(*) FROM store.cases) + row_number() OVER (ORDER BY place) AS case_number
+    FROM (SELECT min(place) AS place FROM staged('cases') ANTI JOIN store.cases USING (case_key) GROUP BY case_key)
 )
-SELECT * EXCLUDE (file_index) REPLACE (store.id(case_id) AS case_id, size_params::JSON AS size_params)
-FROM staged('cases') JOIN new USING (case_key, file_index);
+SELECT * EXCLUDE (place) REPLACE (store.id(case_id) AS case_id, size_params::JSON AS size_params)
+FROM staged('cases') JOIN new USING (place);

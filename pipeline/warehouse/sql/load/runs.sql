@@ -23,7 +23,7 @@ QUALIFY row_number() OVER by_authority = 1;
 
 CREATE TEMP VIEW copied_results AS
 SELECT
-    results.* EXCLUDE (result_key, run_key, case_key, setup_key, is_physical, file_index), results.result_key AS staged_key,
+    results.* EXCLUDE (result_key, run_key, case_key, setup_key, is_physical, place), results.result_key AS staged_key,
     xor(results.result_key, salt) AS result_key, run_number, case_number, setup_number, is_current, commercial_use,
     is_shared, document_key, authority, tiebreak
 FROM staged('results') AS results
@@ -58,14 +58,14 @@ FROM shared_results
 QUALIFY rank > 1;
 
 INSERT INTO store.measurements BY NAME
-SELECT measurements.* EXCLUDE (result_key, is_physical, file_index), result_id, run_number, case_number, setup_number, is_current
+SELECT measurements.* EXCLUDE (result_key, is_physical, place), result_id, run_number, case_number, setup_number, is_current
 FROM (FROM merged_results WHERE further_numbers > 0) AS results
 JOIN staged('measurements') AS measurements
     ON measurements.parse_key = results.parse_key AND measurements.result_key = staged_key;
 
 INSERT INTO store.observations BY NAME
 SELECT
-    observations.* EXCLUDE (observation_key, run_key, case_key, file_index),
+    observations.* EXCLUDE (observation_key, run_key, case_key, place),
     xor(observations.observation_key, salt) AS observation_key, run_number, case_number, is_current
 FROM staged('observations') AS observations
 JOIN copied_runs AS runs ON runs.parse_key = observations.parse_key AND printed_key = observations.run_key
