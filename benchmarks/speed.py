@@ -1,27 +1,28 @@
 """The ratios of docs/speed.md, each from whole processes that take turns in one run.
 
-uv run python -m benchmarks.speed [first] [more] [tables] [small] [idle] [reads] [backfill] [scale] [scale_tables]
+uv run python -m benchmarks.speed [first] [steps] [more] [tables] [small] [idle] [backfill] [scale] [scale_tables]
 """
 
 import argparse
 import itertools
+import json
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 import tempfile
 from functools import cached_property, partial
 from pathlib import Path
 
 from benchhouse.pipeline.common.home import Home
-from benchhouse.pipeline.warehouse.snapshots import open_warehouse
 from benchmarks.large_inputs import write_gemm_tables, write_history
-from benchmarks.measure import Cost, benchhouse, configured, cookbook_queries, cost_of, interleaved, report
+from benchmarks.measure import Cost, benchhouse, configured, cost_of, interleaved, report
 from benchmarks.synthetic import write_exports
 
 _ROOT = Path(__file__).parent.parent
 _PEER = f"uv run --quiet --script {shlex.quote(str(_ROOT / 'benchmarks' / 'dlt_peer.py'))}"
-_PARTS = ("first", "more", "tables", "small", "idle", "reads", "backfill", "scale", "scale_tables")
+_PARTS = ("first", "steps", "more", "tables", "small", "idle", "backfill", "scale", "scale_tables")
 _SOURCES = 35
 _SHAPES = 110_000
 
@@ -33,6 +34,18 @@ class Benchmark:
 
     def first(self) -> None:
         self._against_peer("First ingest", self._files)
+
+    def steps(self) -> None:
+        """Two cores could at best halve each step's time."""
+        for what, files in (("exports", self._files), ("GEMM tables", self._tables)):
+            shutil.rmtree(home := self._scratch / "fresh", ignore_errors=True)
+            peer = interleaved(self._repeats, [self._peer])[0]
+            done = subprocess.run(
+                [sys.executable, "-m", "benchmarks.steps", home, files], capture_output=True, check=True
+            )
+            for step, seconds in json.loads(done.stdout).items():
+                share = seconds / 2 / peer.seconds
+                print(f"The {what}, {step}: {seconds:.2f} s CPU, half of which is {share:.2f} of the peer's time")
 
     def tables(self) -> None:
         self._against_peer("First ingest of GEMM tables", self._tables)
@@ -74,25 +87,6 @@ class Benchmark:
         interleaved(1, trials)
         report(f"Sync of {_SOURCES} repositories with nothing new, to one", *interleaved(2 * self._repeats, trials))
 
-    def reads(self) -> None:
-        home = Path(self._options.home or self._scratch / "gemm")
-        if not self._options.home:
-            benchhouse(home, "ingest", self._tables)
-        with open_warehouse(Home(home)) as database:
-            largest = "SELECT run_id, min(result_id) FROM facts GROUP BY ALL ORDER BY count(*) DESC, run_id LIMIT 2"
-            (one, result), (another, _) = database.execute(largest).fetchall()
-        commands = [["status"], ["runs"], ["devices"], ["explain", result], ["compare", one, another]]
-        commands += [["rank", "gemm", "--where", "precision=bf16"], *map(shlex.split, self._options.command)]
-        commands += [["report", "--output", str(self._scratch / "report.html")]]
-        queries = cookbook_queries()
-        trials = [partial(benchhouse, home, *command) for command in [["sql", "SELECT 1"], *commands]]
-        trials += [partial(benchhouse, home, "sql", "--", query) for query in queries]
-        bare, *costs = interleaved(self._repeats, trials)
-        for command, cost in zip(commands, costs, strict=False):
-            report(f"{shlex.join(command)[:60]}, to SELECT 1", cost, bare)
-        slowest, query = max(zip(costs[len(commands) :], queries, strict=True))
-        report(f"Slowest of {len(queries)} cookbook queries ({query[:50]!r}), to SELECT 1", slowest, bare)
-
     def backfill(self) -> None:
         for commits in (20, 2000):
             write_history(repository := self._scratch / f"repository-{commits}", commits, kernels=2)
@@ -123,14 +117,13 @@ class Benchmark:
         report(f"Ten times the tables ({results:,} results)", self._load_afresh(large), tenth)
 
     def _against_peer(self, what: str, files: Path) -> None:
-        """The peer loads the exports in either case."""
+        self._peer()  # installs it, and brings the files into the page cache
+        report(f"{what}, to the peer", *interleaved(self._repeats, [partial(self._load_afresh, files), self._peer]))
 
-        def peer() -> Cost:
-            (output := self._scratch / "peer.duckdb").unlink(missing_ok=True)
-            return cost_of(*shlex.split(self._options.peer), self._files, output, watch_memory=True)
-
-        peer()  # installs it, and brings the files into the page cache
-        report(f"{what}, to the peer", *interleaved(self._repeats, [partial(self._load_afresh, files), peer]))
+    def _peer(self) -> Cost:
+        """It loads the exports, whatever it is held against."""
+        (output := self._scratch / "peer.duckdb").unlink(missing_ok=True)
+        return cost_of(*shlex.split(self._options.peer), self._files, output, watch_memory=True)
 
     @cached_property
     def _tables(self) -> Path:
@@ -179,8 +172,6 @@ if __name__ == "__main__":
         "--tables", help="a folder of aiconfigurator's gemm_perf.parquet files to use instead of made-up ones"
     )
     parser.add_argument("--earlier", help="the command of an earlier release, for the part `small`")
-    parser.add_argument("--home", help="a home for the part `reads`, such as one with the public dataset")
-    parser.add_argument("--command", action="append", default=[], help="a further command for that part")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -7,10 +7,13 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import requests
+
+from benchmarks.measure import configured
 
 _LAUNCH = """mutation { launchRun(executionParams: {selector: {
     repositoryLocationName: "benchhouse", repositoryName: "__repository__", jobName: "sync"
@@ -18,12 +21,14 @@ _LAUNCH = """mutation { launchRun(executionParams: {selector: {
 _PATIENCE_SECONDS = 600
 
 
-def seconds_to_sync(home: Path, folder: Path) -> float:
-    """From the click to the run's end, with the report drawn."""
-    home.mkdir()
+def seconds_to_sync_folder(home: Path, folder: Path) -> float:
     # The source is a link that leads nowhere until the click, or the sensor would load it first.
     link = home / "results"
-    (home / "sources.toml").write_text(f"sources.results.folder = {json.dumps(str(link))}\n", encoding="utf-8")
+    return seconds_to_sync(configured(home, "folder", link), partial(link.symlink_to, folder))
+
+
+def seconds_to_sync(home: Path, before_click: Callable[[], None] = lambda: None) -> float:
+    """From the click to the run's end, with the report drawn."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
 
@@ -34,11 +39,10 @@ def seconds_to_sync(home: Path, folder: Path) -> float:
     command = [sys.executable, "-m", "benchhouse", "--home", str(home), "ui", "--port", str(port)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
-            sensors = _awaited(lambda: _sensors(ask))
-            for sensor in sensors:
+            for sensor in _awaited(lambda: _sensors(ask))["results"]:
                 ask(f"mutation {{ stopSensor(id: {json.dumps(sensor['sensorState']['id'])}) {{ __typename }} }}")
             time.sleep(10)  # for the daemon to finish starting
-            link.symlink_to(folder)
+            before_click()
             started = time.perf_counter()
             run = ask(_LAUNCH)["launchRun"]["run"]["id"]
             progress = f'{{ runOrError(runId: "{run}") {{ ... on Run {{ status endTime }} }} }}'
@@ -52,7 +56,7 @@ def seconds_to_sync(home: Path, folder: Path) -> float:
 def _sensors(ask: Callable[[str], Any]) -> Any:
     repository = 'repositorySelector: {repositoryLocationName: "benchhouse", repositoryName: "__repository__"}'
     answer = ask(f"{{ sensorsOrError({repository}) {{ ... on Sensors {{ results {{ sensorState {{ id }} }} }} }} }}")
-    return answer and answer["sensorsOrError"].get("results")
+    return answer and answer["sensorsOrError"]
 
 
 def _awaited(answer: Callable[[], Any]) -> Any:

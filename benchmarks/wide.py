@@ -1,23 +1,21 @@
-"""Whether time follows size for inputs of other shapes, and what each reader, command and the UI cost.
+"""Whether time follows size for inputs of other shapes, and what each reader and the UI cost.
 
 uv run python -m benchmarks.wide [files] [growth] [logs] [history] [readers] [ui]
 """
 
 import argparse
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchhouse.pipeline.common.home import Home
 from benchhouse.pipeline.readers.parse import parse_document
-from benchhouse.pipeline.warehouse.snapshots import open_warehouse
+from benchmarks.interfaces import time_reads
 from benchmarks.large_inputs import LARGE_FILES, MULTIPLYING, write_history, write_large_file, write_tiny_logs
-from benchmarks.measure import Cost, benchhouse, configured, cookbook_queries, cost_of, interleaved, report
+from benchmarks.measure import Cost, benchhouse, configured, report
 from benchmarks.synthetic import write_exports
-from benchmarks.through_ui import seconds_to_sync
+from benchmarks.through_ui import seconds_to_sync_folder
 from tests.readers.examples import EXAMPLES
 
 _READS = 200
@@ -50,7 +48,7 @@ def history(scratch: Path) -> None:
         home = configured(scratch / str(commits), "git", repository.as_uri())
         costs.append(benchhouse(home, "backfill", watch_memory=True))
     report(f"A history of {10 * results:,} results with sweeps and energy, to a tenth", *costs)
-    _commands_on(scratch / "2000")
+    time_reads(scratch / "2000")
 
 
 def readers(_scratch: Path) -> None:
@@ -65,7 +63,7 @@ def ui(scratch: Path) -> None:
     for count in (10, 20_000):
         write_exports(folder := scratch / f"files-{count}", range(count))
         command = benchhouse(configured(scratch / f"command-{count}", "folder", folder), "sync")
-        seconds = seconds_to_sync(scratch / f"ui-{count}", folder)
+        seconds = seconds_to_sync_folder(scratch / f"ui-{count}", folder)
         report(f"A sync of {count:,} files from the UI, to the command", Cost(seconds, 0, 0), command)
 
 
@@ -76,20 +74,6 @@ def _tenfold(what: str, folder: Path, write: Callable[..., None], size: int) -> 
         write(folder / f"input-{times}", size=times * size)
         costs.append(benchhouse(folder / str(times), "ingest", folder / f"input-{times}", watch_memory=True))
     report(what, *costs)
-
-
-def _commands_on(home: Path) -> None:
-    with open_warehouse(Home(home)) as database:
-        two_runs = "SELECT run_id, min(result_id) FROM results GROUP BY ALL ORDER BY run_id LIMIT 2"
-        (one, result), (another, _) = database.execute(two_runs).fetchall()
-    commands = [["runs"], ["devices"], ["compare", one, another], ["explain", result]]
-    commands += [["report", "--output", str(home / "out.html")]]
-    trials = [partial(benchhouse, home, *command) for command in commands]
-    trials += [partial(benchhouse, home, "sql", "--", query) for query in cookbook_queries()]
-    bare, *costs = interleaved(3, [partial(cost_of, sys.executable, "-c", "import duckdb"), *trials])
-    for command, cost in zip(commands, costs, strict=False):
-        report(f"  {command[0]} there, to importing duckdb", cost, bare)
-    report("  the slowest cookbook query there, to importing duckdb", max(costs[len(commands) :]), bare)
 
 
 if __name__ == "__main__":

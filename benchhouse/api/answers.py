@@ -21,6 +21,7 @@ from benchhouse.pipeline.analysis.row_types import schema_for
 from benchhouse.pipeline.analysis.sides import Sides
 from benchhouse.pipeline.analysis.size import SizedDevice, Work, size_work
 from benchhouse.pipeline.common.errors import ConfigError
+from benchhouse.pipeline.common.garbage import seldom_collecting
 from benchhouse.pipeline.common.home import Home, StrPath
 from benchhouse.pipeline.warehouse.snapshots import open_warehouse
 
@@ -62,6 +63,7 @@ def size(
     return _frame(SizedDevice, sizing.rows)
 
 
+@seldom_collecting()
 def compare(
     first: StrPath,
     second: StrPath | None = None,
@@ -87,6 +89,7 @@ def compare(
         return compare_sides(*two_sides(sides, names, against), criteria, metric, Question.of((), where, device)).cases
 
 
+@seldom_collecting()
 def check(
     *targets: StrPath | Sequence[StrPath],
     path_pattern: str | None = None,

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from benchhouse.pipeline.common.errors import ConfigError
+from benchhouse.pipeline.common.garbage import seldom_collecting
 from benchhouse.pipeline.common.home import Home, StrPath
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from benchhouse.pipeline.sources.kinds import Source
 
 
+@seldom_collecting()
 def ingest(
     targets: StrPath | Iterable[StrPath],
     home: StrPath | None = None,
@@ -52,6 +54,7 @@ def ingest(
         return loaded_by(found, partial(run_ingest, found, fetch))
 
 
+@seldom_collecting()
 def sync(sources: str | Iterable[str] = (), home: StrPath | None = None) -> "Loaded":
     """Loads what is new in the named sources, or in all: those of sources.toml or, without one, the built-in ones."""
     found = Home.find(home)
@@ -62,6 +65,7 @@ def sync(sources: str | Iterable[str] = (), home: StrPath | None = None) -> "Loa
     return loaded_by(found, partial(run_sync, found, chosen))
 
 
+@seldom_collecting()
 def backfill(
     sources: str | Iterable[str] = (),
     home: StrPath | None = None,

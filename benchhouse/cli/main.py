@@ -12,8 +12,8 @@ import click
 from benchhouse.cli import commands
 from benchhouse.cli.output.text import plain
 from benchhouse.pipeline.common.errors import BenchhouseError, ConfigError
+from benchhouse.pipeline.common.garbage import SELDOM
 from benchhouse.pipeline.common.home import HOME_VARIABLE
-from benchhouse.pipeline.common.limits import SELDOM_COLLECTED
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -42,7 +42,7 @@ for _module in iter_modules(commands.__path__, f"{commands.__name__}."):
 
 
 def main() -> None:
-    gc.set_threshold(*SELDOM_COLLECTED)
+    gc.set_threshold(*SELDOM)
     # Nothing here multiplies matrices, and the threads that NumPy starts for it spin while they wait.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Polars would give each batch's memory back to the system just before the next batch needs it.

@@ -2,5 +2,3 @@
 
 MAX_DOCUMENT_BYTES = 128 * 2**20
 TOO_LARGE = f"larger than the limit of {MAX_DOCUMENT_BYTES // 2**20} MiB for one file. Split it into smaller files"
-# For gc.set_threshold in our own processes. Imports make a million objects that stay, which the default walks often.
-SELDOM_COLLECTED = (2_000_000, 10, 10)

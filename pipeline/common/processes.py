@@ -14,7 +14,7 @@ from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 from benchhouse.pipeline.common.errors import BenchhouseError
-from benchhouse.pipeline.common.limits import SELDOM_COLLECTED
+from benchhouse.pipeline.common.garbage import SELDOM
 
 T = TypeVar("T")
 
@@ -75,7 +75,7 @@ class _Pool(Executor):
 
 def _follow(parent: int) -> None:
     """Ends this process with its parent, even when that is killed."""
-    gc.set_threshold(*SELDOM_COLLECTED)
+    gc.set_threshold(*SELDOM)
 
     def end_with_parent() -> None:
         while os.getppid() == parent:
