@@ -49,22 +49,25 @@ class Cases:
 
     def stage_table(self, table: ResultTable, format: Format, settings: Mapping[str, str]) -> pl.DataFrame:
         """The fields of StagedCase for each row."""
-        params = {column.name.removeprefix("params."): column for column in table.rows.select("^params\\..*$")}
+        params = {each.name.removeprefix("params."): each for each in table.rows if each.name.startswith("params.")}
         pairs = [(printed, _completed(printed, format, settings)) for printed in table.cases]
         given = format.complete_rows(table.rows, [case for _, case in pairs]) if format.complete_rows else table.rows
         own = own_columns(given, params, settings.get("items"))
         keys = [(identity.key_of(pair, own.columns), *self._roof_of(pair[1])) for pair in pairs]
         schema = {"template": pl.UInt64, "roof_key": pl.UInt64, "is_physical": pl.Boolean}
         rows = pl.DataFrame(keys, schema=schema, orient="row")[table.rows["case"]].hstack(own)
-        rows = rows.with_columns(table.rows["case"], case_key=rows.select("template", *own.columns).hash_rows())
-        new = rows.join(self._known_rows, "case_key", how="anti", maintain_order="left")
-        new = new.unique("case_key", maintain_order=True)
-        if new.height:
-            new_rows = described_rows(pairs, new, params)
+        case_keys = rows[["template", *own.columns]].hash_rows().alias("case_key")
+        printed_keys = self._printed_keys(case_keys)
+        if printed_keys.has_nulls():
+            is_new = printed_keys.is_null() & case_keys.is_first_distinct()
+            new_rows = described_rows(pairs, rows.hstack([table.rows["case"], case_keys]).filter(is_new), params)
             self._frames.append(new_rows.drop("printed_key"))
-            self._known_rows = pl.concat([self._known_rows, new_rows.select(*_KNOWN_ROWS)])
-        rows = rows.select("case_key", "roof_key", "is_physical")
-        return rows.join(self._known_rows, "case_key", how="left", maintain_order="left")
+            self._known_rows = pl.concat([self._known_rows, new_rows.select(*_KNOWN_ROWS)], rechunk=True)
+            printed_keys = self._printed_keys(case_keys)
+        return rows[["roof_key", "is_physical"]].hstack([case_keys, printed_keys])
+
+    def _printed_keys(self, case_keys: pl.Series) -> pl.Series:
+        return case_keys.to_frame().join(self._known_rows, "case_key", how="left", maintain_order="left")["printed_key"]
 
     def frame(self) -> pl.DataFrame:
         return pl.concat([frame_of(StagedCases, list(self._rows.values())), *self._frames])

@@ -13,6 +13,8 @@ from benchhouse.schemas.staged import FURTHER_COLUMNS, StagedMeasurements, Stage
 from benchhouse.schemas.table import dtypes_of
 from benchhouse.schemas.vocabulary import METRIC_UNITS
 
+_Units = tuple[tuple[str, tuple[Any, ...]], ...]  # each further metric, with the columns that describe it
+
 # Few enough to be still in the processor's cache when they are copied into a frame and freed.
 _RESULTS_AT_A_TIME = 4096
 _RESULT = ["parse_key", "result_key"]
@@ -41,6 +43,7 @@ class Results:
         self._results: list[Result] = []
         self._keys: dict[str, list[Any]] = defaultdict(list)
         self._measurements: list[tuple[Any, ...]] = []
+        self._tables: dict[tuple[object, _Units], list[pl.DataFrame]] = defaultdict(list)
         self._measurement_frames: list[pl.DataFrame] = []
 
     def add(self, results: list[Result], keys: Mapping[str, list[Any]]) -> None:
@@ -54,12 +57,18 @@ class Results:
             self._flush()
 
     def add_table(self, table: ResultTable, keys: pl.DataFrame) -> None:
+        """Tables that are alike are converted together, as there may be thousands of small ones."""
         rows = keys.hstack(table.rows)
+        units = tuple(
+            (metric, _unit(metric, unit, table.true_units.get(metric))) for metric, unit in table.units.items()
+        )
+        self._tables[tuple(rows.schema.items()), units].append(rows)
+
+    def _convert(self, rows: pl.DataFrame, units: _Units) -> None:
         fields = [_given(rows, field, default).alias(name) for field, (name, default) in _FIELDS.items()]
         self._frames.append(rows.with_columns(fields).select(*_DTYPES).cast(dict(_DTYPES)))  # type: ignore[arg-type]
-        for metric, printed in table.units.items():
+        for metric, unit in units:
             if (name := f"measurements.{metric}") in rows.columns:
-                unit = _unit(metric, printed, table.true_units.get(metric))
                 described = zip(("is_physical", "metric", "unit", "source_unit", "factor"), unit, strict=True)
                 numbers = rows.filter(pl.col(name).is_not_null()).select(
                     *_RESULT,
@@ -72,6 +81,9 @@ class Results:
     def frames(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The results, and their further numbers."""
         self._flush()
+        for (_, units), tables in self._tables.items():
+            self._convert(pl.concat(tables, rechunk=True), units)
+        self._tables.clear()
         measurements = pl.concat([frame_of(StagedMeasurements, self._measurements), *self._measurement_frames])
         return pl.concat(self._frames, rechunk=True), measurements
 

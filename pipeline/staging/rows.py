@@ -12,6 +12,7 @@ from xxhash import xxh3_64_intdigest
 
 from benchhouse.pipeline.common.clock import as_stored
 from benchhouse.pipeline.common.frames import frame_of
+from benchhouse.pipeline.readers.common.cells import groups_of
 from benchhouse.pipeline.readers.model import (
     NO_SETUP,
     BadRow,
@@ -155,19 +156,20 @@ class Rows:
         self._results.add(results, keys)
         start = len(results)
         for (table, table_cases), run_column in zip(members.tables, table_runs, strict=True):
-            columns = table_cases.with_columns(
-                parse_key=pl.lit(parse_key, pl.UInt64),
-                result_key=pl.Series(result_keys[start : (start := start + table.rows.height)], dtype=pl.UInt64),
-                run_key=run_column,
-                device_key=self._table_setups(table, declared),
-            )
+            own = {
+                "parse_key": pl.Series([parse_key], dtype=pl.UInt64).new_from_index(0, table.rows.height),
+                "result_key": pl.Series(result_keys[start : (start := start + table.rows.height)], dtype=pl.UInt64),
+                "run_key": run_column,
+                "device_key": self._table_setups(table, declared),
+            }
+            columns = table_cases.hstack(pl.DataFrame(own))
             self._results.add_table(table, columns)
 
     def _table_setups(self, table: ResultTable, declared: str | None) -> pl.Series:
-        used = table.rows.select("device", "setup").unique()
-        keys = self._setups.stage([(table.devices[d], table.setups[s]) for d, s in used.iter_rows()], declared)
-        keyed = used.with_columns(key=pl.Series(keys, dtype=pl.UInt64))
-        return table.rows.select(used.columns).join(keyed, used.columns, how="left", maintain_order="left")["key"]
+        group, firsts = groups_of([table.rows["device"], table.rows["setup"]])
+        used = zip(table.rows["device"][firsts], table.rows["setup"][firsts], strict=True)
+        keys = self._setups.stage([(table.devices[device], table.setups[setup]) for device, setup in used], declared)
+        return pl.Series(keys, dtype=pl.UInt64)[group]
 
     def _add_observations(
         self, parse_key: int, observations: Iterable[tuple[Observation, StagedCase]], run_keys: Mapping[int, int]
@@ -182,9 +184,9 @@ class Rows:
 
 
 def _with_positions(table: ResultTable) -> ResultTable:
-    given = table.rows.columns
-    positions = [(pl.col(name) if name in given else pl.lit(0)).cast(pl.UInt32).alias(name) for name in _POSITIONS]
-    return replace(table, rows=table.rows.with_columns(positions))
+    zeros = pl.Series([0]).new_from_index(0, table.rows.height)
+    positions = {name: table.rows.get_column(name, default=zeros).cast(pl.UInt32) for name in _POSITIONS}
+    return replace(table, rows=pl.DataFrame(table.rows.to_dict() | positions))
 
 
 def _used(table: ResultTable, position: str) -> list[int]:
@@ -192,7 +194,7 @@ def _used(table: ResultTable, position: str) -> list[int]:
 
 
 def _by_row(table: ResultTable, position: str, keys: list[Any]) -> pl.Series:
-    return pl.Series(keys, dtype=pl.UInt64).gather(table.rows[position])
+    return pl.Series(keys, dtype=pl.UInt64)[table.rows[position]]
 
 
 def _with_setups(table: ResultTable, cases: pl.DataFrame) -> pl.Series:
@@ -202,7 +204,8 @@ def _with_setups(table: ResultTable, cases: pl.DataFrame) -> pl.Series:
 
 
 def _values(table: ResultTable) -> pl.Series:
-    return table.rows["value"].cast(pl.Float64).fill_null(float("nan"))
+    values = table.rows["value"].cast(pl.Float64)
+    return values.fill_null(float("nan")) if values.has_nulls() else values
 
 
 def _rows_by_run(members: _Members) -> dict[int, list[tuple[int, float | str]]]:
@@ -227,7 +230,9 @@ def _rows_by_run(members: _Members) -> dict[int, list[tuple[int, float | str]]]:
 def _devices_by_run(members: _Members) -> Iterator[tuple[int, ReportedDevice]]:
     yield from {(id(result.run), result.device) for result in members.results}
     for table, _ in members.tables:
-        for run, device in table.rows.select("run", "device").unique().iter_rows():
+        for run, device in table.rows[["run", "device"]][
+            groups_of([table.rows["run"], table.rows["device"]])[1]
+        ].iter_rows():
             yield id(table.runs[run]), table.devices[device]
 
 

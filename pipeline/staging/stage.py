@@ -42,6 +42,7 @@ from benchhouse.schemas.table import dtypes_of
 _PARSE = ["document_id", "context"]
 _PLANNED_FROM = ("parses", "rejects")
 _SHARES_FOR_EACH_CORE = 3
+_BYTES_THAT_A_FILE_COSTS = 16 * 2**10  # however small it is
 _LEAST_BYTES_TO_SHARE = 3 * 2**20
 
 
@@ -173,7 +174,7 @@ def _batches(archive: SourceArchive, folder: Path, unread: pl.DataFrame, origins
     """One for each pack, or several where there are too few packs to keep every core busy."""
     companion_packs: dict[str, str] = {}
     batches = []
-    size = pl.col("size_bytes").fill_null(0)
+    size = pl.col("size_bytes").fill_null(0) + _BYTES_THAT_A_FILE_COSTS
     share = pl.max_horizontal(size.sum() // _SHARES_FOR_EACH_CORE // (most_helpers() + 1), _LEAST_BYTES_TO_SHARE)
     parts = unread.with_columns(part=(size.cum_sum() - size).over("pack") // share)
     for (pack, _), group in parts.group_by("pack", "part", maintain_order=True):

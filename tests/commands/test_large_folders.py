@@ -1,4 +1,4 @@
-"""A large folder is archived by a helper process while Dagster loads."""
+"""A large input is archived by a helper process while Dagster loads."""
 
 import os
 import signal
@@ -95,3 +95,18 @@ def helper_of(run):
 
 def is_helper(process):
     return "--process-name" in process.cmdline()
+
+
+def test_a_few_large_files_start_a_helper_unless_one_is_a_descriptor(tmp_path):
+    files = [tmp_path / f"{number}.log" for number in range(4)]
+    for file in files:
+        file.write_bytes(b"\n" * 3 * 2**20)
+
+    def starts_helper(*targets):
+        with head_start(list(map(str, targets))):
+            return any(map(is_helper, psutil.Process().children()))
+
+    assert starts_helper(*files)
+    assert not starts_helper(files[0])
+    with files[0].open() as opened:
+        assert not starts_helper(*files, f"/dev/fd/{opened.fileno()}")

@@ -1,6 +1,7 @@
 """The Python API, as a notebook, a script and an installed package use it."""
 
 import asyncio
+import gc
 import re
 import subprocess
 import sys
@@ -179,3 +180,10 @@ def installed(folder, *others):
     assert {path.name for path in site.iterdir()}.isdisjoint({"assets", "pipeline", "schemas"})
     (site / "libraries.pth").write_text(str(Path(pytest.__file__).parents[1]))
     return program
+
+
+def test_a_load_leaves_the_garbage_collector_as_it_was(tmp_path):
+    before = gc.get_threshold()
+    with pytest.raises(benchhouse.BenchhouseError):
+        benchhouse.ingest([], home=tmp_path)
+    assert gc.get_threshold() == before

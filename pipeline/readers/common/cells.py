@@ -1,4 +1,8 @@
-"""A table's cells as columns. Python runs once for each distinct cell or combination, never for each row."""
+"""A table's cells as columns. Python runs once for each distinct cell or combination, never for each row.
+
+A home may hold thousands of small tables, whose cost is the number of calls to polars. So `series[places]`, `set` and
+`filled` stand in for `gather`, `replace` and `fill_null`, each of which runs a whole query.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -26,7 +30,7 @@ class Indexed(Generic[T]):
     objects: list[T]
 
     def column(self, dtype: type[pl.DataType], part: Callable[[T], object] = lambda whole: whole) -> pl.Series:
-        return pl.Series([part(found) for found in self.objects], dtype=dtype).gather(self.index)
+        return pl.Series([part(found) for found in self.objects], dtype=dtype)[self.index]
 
     def mapped(self, make: Callable[[T], U]) -> "Indexed[U]":
         return Indexed(self.index, [make(found) for found in self.objects])
@@ -34,7 +38,7 @@ class Indexed(Generic[T]):
     def without_copies(self) -> "Indexed[T]":
         """Equal objects become one, so that their rows are found to be repeats."""
         group, firsts = groups_of([pl.Series(list(map(msgspec.json.encode, self.objects)), dtype=pl.Binary)])
-        return Indexed(group.gather(self.index), [self.objects[place] for place in firsts.to_list()])
+        return Indexed(group[self.index], [self.objects[place] for place in firsts.to_list()])
 
 
 class Cells:
@@ -47,10 +51,12 @@ class Cells:
         place_word: str,
         dialect: Dialect | None = None,
         bad_rows: Iterable[BadRow] = (),
+        is_trimmed: bool = False,  # every cell is text with no space around it, or null
     ) -> None:
         self._frame = frame
+        self._texts = frame.to_dict() if is_trimmed else {}
         self._bad_rows = list(bad_rows)
-        self._no_text = self._faults = pl.Series(dtype=pl.String).clear(frame.height)
+        self._no_text = self._faults = pl.Series([None], dtype=pl.String).new_from_index(0, frame.height)
         self._no_numbers = self._no_text.cast(pl.Float64)
         self.is_good = self._faults.is_null()
         self.dialect = dialect or Dialect(",", [])
@@ -68,14 +74,9 @@ class Cells:
         column = self._column(names)
         if column.null_count() == len(column):
             return self._no_text.alias(column.name)
-        if column.dtype.is_nested():
-            raise Unreadable(f"the column {column.name[:40]!r} holds lists or records. Give each cell one value")
-        if column.dtype.is_float():
-            column = column.fill_nan(None)
-        try:
-            return column.cast(pl.String).str.strip_chars().replace("", None)
-        except pl.exceptions.PolarsError:
-            raise Unreadable(f"the column {column.name[:40]!r} is {column.dtype}; save text or numbers") from None
+        if column.name not in self._texts:
+            self._texts[column.name] = _as_text(column)
+        return self._texts[column.name]
 
     def plain_numbers(self, *names: str) -> pl.Series:
         """Null where a cell is not digits with the file's usual decimal mark."""
@@ -83,14 +84,14 @@ class Cells:
         if column.null_count() == len(column):
             return self._no_numbers.alias(column.name)
         if column.dtype.is_integer() or column.dtype == pl.Float64:
-            return column.cast(pl.Float64).fill_nan(None)
+            return _without_nan(column.cast(pl.Float64))
         text = self.text(*names)
         if self.dialect.delimiter != ",":
             if self.dialect.marks_in_file == {","}:
                 text = text.set(text.str.contains(".", literal=True), None).str.replace(",", ".", literal=True)
             elif self.dialect.marks_in_file != {"."}:
                 text = text.set(text.str.contains(f"^{EITHER_MARK.pattern}$"), None)
-        return text.cast(pl.Float64, strict=False).fill_nan(None)
+        return _without_nan(text.cast(pl.Float64, strict=False))
 
     def number(self, *names: str) -> pl.Series:
         numbers = self.plain_numbers(*names)
@@ -101,7 +102,7 @@ class Cells:
             return None if cell.lower() in _NOT_MEASURED else self.dialect.number(cell)
 
         others = self.text(*names).set(numbers.is_not_null(), None)
-        return numbers.fill_null(self.converted(others, read, pl.Float64, f"{others.name}: "))
+        return filled(numbers, self.converted(others, read, pl.Float64, f"{others.name}: "))
 
     def amount(self, *names: str) -> pl.Series:
         """A finite number above 0, or null."""
@@ -128,11 +129,12 @@ class Cells:
         def read(cell: str) -> float | None:
             return value if isinstance(value := self.dialect.param(cell), float) else None
 
-        numbers = numbers.fill_null(self.converted(unsure, read, pl.Float64))
+        numbers = filled(numbers, self.converted(unsure, read, pl.Float64))
         return numbers, text.set(numbers.is_not_null(), None)
 
     def required(self, column: pl.Series) -> pl.Series:
-        self.refuse(column.is_null(), f"{column.name} is empty; every row needs one")
+        if column.has_nulls():
+            self.refuse(column.is_null(), f"{column.name} is empty; every row needs one")
         return column
 
     def converted(
@@ -152,7 +154,7 @@ class Cells:
         A BadValue costs that combination's rows.
         """
         group, firsts = groups_of([self.is_good, *(columns if keys is None else keys)])
-        first_rows = zip(*(column.gather(firsts).to_list() for column in (self.is_good, *columns)), strict=True)
+        first_rows = zip(*(column[firsts].to_list() for column in (self.is_good, *columns)), strict=True)
         objects: list[T] = []
         places: list[int | None] = []
         faults: list[str | None] = []
@@ -167,8 +169,8 @@ class Cells:
             places.append(place)
             faults.append(fault)
         if any(faults):
-            self._note(pl.Series(faults, dtype=pl.String).gather(group))
-        return Indexed(pl.Series(places, dtype=pl.UInt32).gather(group), objects)
+            self._note(pl.Series(faults, dtype=pl.String)[group])
+        return Indexed(pl.Series(places, dtype=pl.UInt32)[group], objects)
 
     def refuse(self, rows: pl.Series, reason: str) -> None:
         if rows.any():
@@ -179,12 +181,32 @@ class Cells:
         self.is_good = self._faults.is_null()
 
     def bad_rows(self) -> Iterator[BadRow]:
-        faults = map(BadRow, self.locators.filter(~self.is_good), self._faults.drop_nulls())
+        faults = map(BadRow, self.locators.filter(~self.is_good), self._faults.filter(~self.is_good))
         yield from sorted([*self._bad_rows, *faults], key=lambda row: int(row.locator.split()[1]))
 
     def _column(self, names: tuple[str, ...]) -> pl.Series:
         name = next((name for name in names if name in self.names), None)
         return self._frame[name] if name else self._no_text.alias(names[0])
+
+
+def filled(column: pl.Series, others: pl.Series) -> pl.Series:
+    """With `others` in place of its nulls."""
+    is_needed = column.has_nulls() and others.null_count() < len(others)
+    return column.zip_with(column.is_not_null(), others) if is_needed else column
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested():
+        raise Unreadable(f"the column {column.name[:40]!r} holds lists or records. Give each cell one value")
+    try:
+        text = (_without_nan(column) if column.dtype.is_float() else column).cast(pl.String).str.strip_chars()
+    except pl.exceptions.PolarsError:
+        raise Unreadable(f"the column {column.name[:40]!r} is {column.dtype}; save text or numbers") from None
+    return text.set(is_empty, None) if (is_empty := text == "").any() else text
+
+
+def _without_nan(numbers: pl.Series) -> pl.Series:
+    return numbers.set(is_nan, None) if (is_nan := numbers.is_nan()).any() else numbers
 
 
 def groups_of(keys: list[pl.Series]) -> tuple[pl.Series, pl.Series]:
@@ -196,7 +218,7 @@ def groups_of(keys: list[pl.Series]) -> tuple[pl.Series, pl.Series]:
     frame = pl.DataFrame({str(place): column for place, column in enumerate(varying)})
     first = frame.with_columns(row=row).select(pl.col("row").min().over(frame.columns)).to_series()
     is_first = first == row
-    return (is_first.cum_sum() - 1).gather(first), is_first.arg_true()
+    return (is_first.cum_sum() - 1)[first], is_first.arg_true()
 
 
 def _is_constant(column: pl.Series) -> bool:

@@ -128,6 +128,12 @@ class Dialects:
         return self._by_delimiter.setdefault(dialect.delimiter, dialect)
 
 
+@lru_cache(maxsize=2 * _MOST_LINES_ABOVE_HEADER)
+def _as_names(line: str) -> tuple[str, ...]:
+    """Each format of table tries the same top lines."""
+    return tuple(map(column_name, Dialect.of(line, []).cells(line)))
+
+
 @dataclass
 class Table:
     """Rows under one header, which may stand below a title."""
@@ -142,8 +148,7 @@ class Table:
         for line_number, line in enumerate(top, 1):
             if not _SEPARATOR.search(line):
                 continue
-            names = [column_name(cell) for cell in Dialect.of(line, []).cells(line)]
-            if is_header(names):
+            if is_header(names := list(_as_names(line))):
                 return cls(Dialect.of(line, document.lines), line_number, names)
         return None
 

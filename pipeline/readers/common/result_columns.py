@@ -25,7 +25,7 @@ _FEW_CASES = 1000
 
 def where(rows: pl.Series, text: str) -> pl.Series:
     """`text` in these rows, and null in the others."""
-    return pl.select(pl.when(rows).then(pl.lit(text))).to_series()
+    return pl.Series([None, text], dtype=pl.String)[rows.cast(pl.UInt32)]
 
 
 def _median(name: str) -> pl.Expr:
@@ -84,7 +84,8 @@ class ResultColumns:
         columns = {"locator": self.cells.locators, "value": self.value}
         columns |= {name: listed.index for name, listed in self._lists().items()}
         columns |= {name: column for name, column in optional.items() if column.null_count() < len(column)}
-        return pl.DataFrame(columns).filter(self.cells.is_good)
+        rows = pl.DataFrame(columns)
+        return rows if self.cells.is_good.all() else rows.filter(self.cells.is_good)
 
     def _param_names(self, rows: pl.DataFrame) -> dict[str, str]:
         """By their columns, which are numbered."""
@@ -136,9 +137,8 @@ class ResultColumns:
         used = {name: listed.objects for name, listed in self._lists().items()}
         used["case"] = cases
         for name, objects in used.items():
-            places = rows[name].unique().sort()
-            if len(places) < len(objects):
-                used[name] = [objects[place] for place in places.to_list()]
+            if rows[name].n_unique() < len(objects):
+                used[name] = [objects[place] for place in rows[name].unique().sort().to_list()]
                 rows = rows.with_columns(pl.col(name).rank("dense") - 1)
         return ResultTable(
             rows, used["run"], used["case"], used["device"], used.get("setup", [NO_SETUP]), self._units(rows)

@@ -1,6 +1,7 @@
 """Splits a delimited table into columns: well-formed lines all at once, and the few others one by one."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,8 @@ from benchhouse.pipeline.readers.common.cells import Cells
 from benchhouse.pipeline.readers.common.delimited import WRITTEN_WITH, Dialect, Table
 from benchhouse.pipeline.readers.model import BadRow
 
+_Schema = Mapping[str, type[pl.DataType]]
+_FEW_LINES = 200  # up to here, Python is done before polars has set up
 _LINE = pl.col("line")
 
 
@@ -31,8 +34,22 @@ class _ColumnDialect(Dialect):
 
 
 def text_cells(table: Table, names: list[str]) -> Cells:
+    columns = [str(index) for index in range(len(names))]
+    is_small = len(table.dialect.lines) <= _FEW_LINES
+    split = _split_few if is_small else _split_many
+    frame, bad_rows = split(table, dict.fromkeys(columns, pl.String) | {"index": pl.UInt32})
+    named = pl.DataFrame([frame[column].alias(name) for column, name in zip(columns, names, strict=True) if name])
+    dialect = _ColumnDialect(table.dialect.delimiter, [], frame=frame[columns])
+    return Cells(named, frame["index"] + 1, "line", dialect, bad_rows, is_trimmed=is_small)
+
+
+def _split_few(table: Table, schema: _Schema) -> tuple[pl.DataFrame, list[BadRow]]:
+    rows, bad_rows, _ = _one_by_one(table, range(table.header_line, len(table.dialect.lines)))
+    return pl.DataFrame(rows, schema, orient="row"), bad_rows
+
+
+def _split_many(table: Table, schema: _Schema) -> tuple[pl.DataFrame, list[BadRow]]:
     delimiter = table.dialect.delimiter
-    schema = {str(index): pl.String for index in range(len(names))}
     lines = (
         pl.DataFrame({"line": table.dialect.lines})
         .with_row_index()
@@ -41,17 +58,15 @@ def text_cells(table: Table, names: list[str]) -> Cells:
         .with_columns(is_regular=_is_regular(table))
     )
     odd_rows, bad_rows, continued = _one_by_one(table, lines.filter(~pl.col("is_regular"))["index"])
+    frame = pl.DataFrame(odd_rows, schema, orient="row")
     regular = lines.filter("is_regular", ~pl.col("index").is_in(continued))
-    frame = pl.DataFrame(schema=schema)
     if regular.height:
         # The first line sets the width, whatever padding the others have.
-        text = delimiter.join(schema) + "\n" + regular["line"].str.join("\n").item()
-        frame = pl.read_csv(text.encode(), separator=delimiter, infer_schema=False, truncate_ragged_lines=True)
-    frame = frame.with_columns(regular["index"])
-    if odd_rows:
-        frame = pl.concat([frame, pl.DataFrame(odd_rows, schema=frame.schema, orient="row")]).sort("index")
-    named = frame.select(pl.nth(index).alias(name) for index, name in enumerate(names) if name)
-    return Cells(named, frame["index"] + 1, "line", _ColumnDialect(delimiter, [], frame=frame.drop("index")), bad_rows)
+        text = delimiter.join(frame.columns[:-1]) + "\n" + regular["line"].str.join("\n").item()
+        split = pl.read_csv(text.encode(), separator=delimiter, infer_schema=False, truncate_ragged_lines=True)
+        split = split.with_columns(regular["index"])
+        frame = pl.concat([split, frame]).sort("index") if odd_rows else split
+    return frame, bad_rows
 
 
 def _is_regular(table: Table) -> pl.Expr:
@@ -64,7 +79,7 @@ def _is_regular(table: Table) -> pl.Expr:
     return _LINE.str.contains(whole_row) & ~_LINE.str.contains(no_data)
 
 
-def _one_by_one(table: Table, indexes: pl.Series) -> tuple[list[tuple[object, ...]], list[BadRow], list[int]]:
+def _one_by_one(table: Table, indexes: Iterable[int]) -> tuple[list[tuple[object, ...]], list[BadRow], list[int]]:
     """The rows that start at these lines, the bad ones, and the further lines that their quoted cells take."""
     rows: list[tuple[object, ...]] = []
     bad_rows: list[BadRow] = []
@@ -77,5 +92,5 @@ def _one_by_one(table: Table, indexes: pl.Series) -> tuple[list[tuple[object, ..
         if isinstance(row, BadRow):
             bad_rows.append(row)
         elif row:
-            rows.append((*row, index))
+            rows.append((*(cell or None for cell in row), index))
     return rows, bad_rows, continued

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from benchhouse.pipeline.readers.common.cells import Cells, Indexed, groups_of
+from benchhouse.pipeline.readers.common.cells import Cells, Indexed, filled, groups_of
 from benchhouse.pipeline.readers.declared import EXECUTION_UNITS
 from benchhouse.pipeline.readers.model import BadValue, Case
 from benchhouse.pipeline.readers.plain.headings import KNOWN
@@ -58,11 +58,10 @@ def cases_of(cells: Cells, unit_in_heading: str | None) -> Indexed[Case]:
 def params_of(cells: Cells, names: list[str], amounts: Mapping[str, pl.Series]) -> list[tuple[str, pl.Series]]:
     """Spelt as published cases spell them, so that a row that repeats one joins it."""
     suite = folded(cells.text("suite"))
-    is_blas = suite.is_in(BLAS_SUITES).fill_null(False)
     params = []
     for name in names:
         for own_name, column in _param(cells, name, amounts, suite):
-            if is_blas.any() and argument_name(own_name) != own_name:
+            if argument_name(own_name) != own_name and (is_blas := suite.is_in(BLAS_SUITES).fill_null(False)).any():
                 params.append((argument_name(own_name), column.set(~is_blas, None)))
                 column = column.set(is_blas, None)
             params.append((own_name, column))
@@ -86,8 +85,8 @@ def _param(
         yield name, numbers
         if texts.null_count() < len(texts):
             # Beside a digit, a letter's case may be its meaning: 4Mb, 4MB.
-            words = texts.set(~texts.str.contains(_WORDS).fill_null(False), None)
-            yield name, _as_first_spelt(words).fill_null(texts)
+            words = texts.set(~texts.str.contains(_WORDS), None)
+            yield name, filled(_as_first_spelt(words), texts)
 
 
 def _is_version(text: pl.Series, numbers: pl.Series) -> pl.Series:
@@ -99,10 +98,10 @@ def _is_version(text: pl.Series, numbers: pl.Series) -> pl.Series:
 
 
 def _as_first_spelt(text: pl.Series) -> pl.Series:
-    if text.null_count() == len(text):
+    if text.n_unique() == 1:
         return text
     group, firsts = groups_of([folded(text).str.strip_suffix(".")])
-    return text.gather(firsts).gather(group)
+    return text[firsts][group]
 
 
 def _case(

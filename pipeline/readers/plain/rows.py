@@ -5,7 +5,7 @@ from typing import get_args
 
 import polars as pl
 
-from benchhouse.pipeline.readers.common.cells import Cells, Indexed
+from benchhouse.pipeline.readers.common.cells import Cells, Indexed, filled
 from benchhouse.pipeline.readers.common.header import Header
 from benchhouse.pipeline.readers.common.result_columns import ResultColumns, where
 from benchhouse.pipeline.readers.model import Case, Entry, ResultTable
@@ -26,7 +26,7 @@ def entries(header: Header) -> Iterator[Entry | ResultTable]:
     _name_by_content(cells)
     cases = cases_of(cells, units.get("value"))
     amounts = {name: cells.amount(name) for name in ("size", "items", "flops", "bytes_moved")}
-    amounts["size"] = amounts["size"].fill_null(amounts["items"])
+    amounts["size"] = filled(amounts["size"], amounts["items"])
     params = params_of(cells, [name for name in cells.names if name not in _NOT_PARAMS and not is_setup(name)], amounts)
     runs, devices = runs_of(cells)
     setups = setups_of(cells, units)
@@ -81,4 +81,4 @@ def _power_scope(cells: Cells, cases: Indexed[Case], measured: list[pl.Series]) 
         has_energy |= column.is_not_null()
     written = cells.text("power_scope").set(~has_energy, None)
     scope = cells.converted(written, lambda text: choice("power_scope", text, _POWER_SCOPES), pl.String)
-    return scope.fill_null(where(has_energy, "unstated"))
+    return filled(scope, where(has_energy, "unstated"))
