@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from benchhouse.pipeline.common.home import Home
+from benchhouse.pipeline.sources.config import load_sources
 from benchhouse.pipeline.warehouse.snapshots import open_warehouse
 from benchmarks.measure import Cost, benchhouse, configured, cookbook_queries, cost_of, interleaved, report
 from benchmarks.through_ui import seconds_to_sync, seconds_to_sync_folder
@@ -61,6 +62,8 @@ def time_loads(scratch: Path, sources: Path | None) -> Path:
     first = benchhouse(home := new_home("command"), "sync", watch_memory=True)
     in_ui = seconds_to_sync(new_home("ui")) if sources else seconds_to_sync_folder(scratch / "ui", _EXAMPLES)
     shutil.copytree(home, spare := scratch / "spare", symlinks=True)
+    idle = [partial(benchhouse, home, "sync", *only) for only in ([], [load_sources(Home(home))[0].name])]
+    report("A sync with nothing new, to one of the first source", *interleaved(5, idle))
     file, other = sorted(_EXAMPLES.glob("clpeak*"))[:2]
     for host in range(8):
         ((fleet := scratch / "fleet") / f"node{host}").mkdir(parents=True)
@@ -68,7 +71,6 @@ def time_loads(scratch: Path, sources: Path | None) -> Path:
     costs = {
         "benchhouse.sync()": _in_python(new_home("python"), "sync(home=home)"),
         "A sync from the UI, with its report": Cost(in_ui, 0, 0),
-        "sync with nothing new": benchhouse(spare, "sync"),
         "backfill of one day": benchhouse(spare, "backfill", "--since", "2026-01-01", "--until", "2026-01-01"),
         "ingest of one file": benchhouse(spare, "ingest", file),
         "remove of it": benchhouse(spare, "remove", "--yes", file),

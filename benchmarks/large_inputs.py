@@ -4,7 +4,7 @@ import json
 import random
 import subprocess
 from collections.abc import Callable, Iterator
-from itertools import count, product
+from itertools import count, islice, product
 from pathlib import Path
 
 import numpy as np
@@ -127,6 +127,14 @@ def write_tiny_logs(folder: Path, size: int) -> None:
         rows = "".join(f"{name}: {rate:.1f} 0.011 0.010 0.012\n" for name, rate in rates.items())
         header = "STREAM version $Revision: 5.10 $\nFunction    Best Rate MB/s  Avg time     Min time     Max time\n"
         (folder / f"{number}.log").write_text(header + rows, encoding="utf-8")
+
+
+def write_small_tables(folder: Path, size: int) -> None:
+    rows = _plain_table(random.Random(1))
+    header = next(rows)
+    folder.mkdir(parents=True)
+    for number in range(size):
+        (folder / f"{number}.csv").write_text(header + "".join(islice(rows, 10)), encoding="utf-8")
 
 
 def write_history(repository: Path, commits: int, kernels: int) -> int:

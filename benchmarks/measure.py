@@ -7,6 +7,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -33,9 +34,11 @@ def cost_of(*command: object, environment: Mapping[str, str] | None = None, watc
     with tempfile.TemporaryFile() as log:
         arguments = list(map(str, command))
         process = subprocess.Popen(arguments, stdout=log, stderr=log, env={**os.environ, **(environment or {})})
-        while watch_memory and process.poll() is None:
+        ended = threading.Thread(target=process.wait)
+        ended.start()
+        while watch_memory and ended.is_alive():
             most = max(most, _tree_bytes(process.pid))
-            time.sleep(_SAMPLE_SECONDS)
+            ended.join(_SAMPLE_SECONDS)
         if process.wait():
             log.seek(0)
             raise RuntimeError(f"{arguments} failed:\n{log.read().decode()[-2000:]}")

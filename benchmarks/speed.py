@@ -1,6 +1,6 @@
 """The ratios of docs/speed.md, each from whole processes that take turns in one run.
 
-uv run python -m benchmarks.speed [first] [steps] [more] [tables] [small] [idle] [backfill] [scale] [scale_tables]
+uv run python -m benchmarks.speed [PART]...
 """
 
 import argparse
@@ -16,13 +16,16 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from benchhouse.pipeline.common.home import Home
-from benchmarks.large_inputs import write_gemm_tables, write_history
+from benchmarks.large_inputs import write_gemm_tables, write_history, write_large_file, write_small_tables
 from benchmarks.measure import Cost, benchhouse, configured, cost_of, interleaved, report
 from benchmarks.synthetic import write_exports
 
 _ROOT = Path(__file__).parent.parent
 _PEER = f"uv run --quiet --script {shlex.quote(str(_ROOT / 'benchmarks' / 'dlt_peer.py'))}"
-_PARTS = ("first", "steps", "more", "tables", "small", "idle", "backfill", "scale", "scale_tables")
+_PARTS = (
+    *("first", "steps", "more", "tables", "small", "small_tables", "log", "idle", "backfill"),
+    *("scale", "scale_tables"),
+)
 _SOURCES = 35
 _SHAPES = 110_000
 
@@ -57,18 +60,15 @@ class Benchmark:
             report(f"{what} into that, to an empty home", *interleaved(self._repeats, trials))
 
     def small(self) -> None:
-        if not self._options.earlier:
-            return
+        self._against_earlier("Ten files into an empty home", self._ten_new_files(), 3 * self._repeats)
 
-        def earlier() -> Cost:
-            shutil.rmtree(home := self._scratch / "earlier", ignore_errors=True)
-            return cost_of(*shlex.split(self._options.earlier), "--home", home, "ingest", self._ten_new_files())
+    def small_tables(self) -> None:
+        write_small_tables(folder := self._scratch / "small-tables", 2000)
+        self._against_earlier("2,000 plain tables of ten rows", folder, self._repeats)
 
-        def ours() -> Cost:
-            shutil.rmtree(home := self._scratch / "ours", ignore_errors=True)
-            return benchhouse(home, "ingest", self._ten_new_files())
-
-        report("Ten files into an empty home, to the earlier release", *interleaved(3 * self._repeats, [ours, earlier]))
+    def log(self) -> None:
+        write_large_file(file := self._scratch / "rocblas.log", "rocblas-bench log", 10**8)
+        self._against_earlier("A rocblas-bench log of 100 MB", file, self._repeats)
 
     def more(self) -> None:
         benchhouse(small := self._scratch / "small", "ingest", self._ten_new_files())
@@ -119,6 +119,16 @@ class Benchmark:
     def _against_peer(self, what: str, files: Path) -> None:
         self._peer()  # installs it, and brings the files into the page cache
         report(f"{what}, to the peer", *interleaved(self._repeats, [partial(self._load_afresh, files), self._peer]))
+
+    def _against_earlier(self, what: str, files: Path, repeats: int) -> None:
+        def earlier() -> Cost:
+            shutil.rmtree(home := self._scratch / "earlier", ignore_errors=True)
+            return cost_of(*shlex.split(self._options.earlier), "--home", home, "ingest", files, watch_memory=True)
+
+        if self._options.earlier:
+            report(
+                f"{what}, to the earlier release", *interleaved(repeats, [partial(self._load_afresh, files), earlier])
+            )
 
     def _peer(self) -> Cost:
         """It loads the exports, whatever it is held against."""
@@ -171,7 +181,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "--tables", help="a folder of aiconfigurator's gemm_perf.parquet files to use instead of made-up ones"
     )
-    parser.add_argument("--earlier", help="the command of an earlier release, for the part `small`")
+    parser.add_argument("--earlier", help="the command of an earlier release, for `small`, `small_tables` and `log`")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -47,3 +47,11 @@ def test_integer_gemm_has_an_integer_rate(loaded):
 def test_rows_with_a_size_are_a_sweep_beside_rows_without(loaded):
     query = "SELECT count(series_id), count(DISTINCT series_id) FROM results WHERE suite = 'plain-csv'"
     assert loaded.sql(query) == [(2, 1)]
+
+
+def test_a_row_of_a_long_log_has_the_case_that_it_has_alone(loaded, warehouse):
+    warehouse.ingest(test_blas_log.LT + test_blas_log.lt_row(900).replace("64", "10", 1))
+    columns = "case_id, series_id, params, numeric_params, size, flops, list_sort(string_split(variant, ', '))"
+    query = f"SELECT {columns} FROM facts WHERE precision = 'bf16' AND params['M'] = '10'"
+    (alone,) = warehouse.sql(query)
+    assert loaded.sql(query) == [alone]
