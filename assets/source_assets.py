@@ -72,7 +72,7 @@ def source_assets(sources: list[SourceLayout], spread: bool, ingest: Fetch | Non
                 chosen += _new_sources(context, home, sources)
             if ingest:
                 ingest()
-                stage(home, INGESTED)
+                stage(home, [INGESTED])
             failed = yield from fetch_and_stage(context, home, chosen, _window(config), config.settled_at)
         if STAGED in context.selected_asset_keys:
             yield materialized(context, STAGED, {})
@@ -112,13 +112,13 @@ def fetch_and_stage(
 ) -> Generator[Event, None, list[Fetched]]:
     """Returns the fetches that failed."""
     outcomes = fetch_sources(home, sources, window, settled_at)
-    for source, fetched in zip(sources, outcomes, strict=True):
-        key, staged = source_key(source.name), stage(home, source.name)
+    for fetched, staged in zip(outcomes, stage(home, [source.name for source in sources]), strict=True):
+        key = source_key(staged.source)
         if not fetched.errors:
             metadata = {"new files": fetched.new_files, "files with results": staged.files.get("loaded", 0)}
             yield materialized(context, key, metadata, staged.digest)
         problem = markdown_list(fetched.errors) if fetched.errors else None
-        yield checked(context, dg.AssetCheckKey(key, FETCHED), problem, {"source": source.name})
+        yield checked(context, dg.AssetCheckKey(key, FETCHED), problem, {"source": staged.source})
     return [fetched for fetched in outcomes if fetched.errors]
 
 

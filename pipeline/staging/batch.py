@@ -28,6 +28,7 @@ class Batch(NamedTuple):
     folder: Path
     parses: list[tuple[str, str]]  # each document's id and encoded context
     packs: dict[str, set[str]]  # the documents needed from each pack, companions included
+    cost: int  # roughly what reading them takes, in bytes
 
 
 class _Job(NamedTuple):

@@ -1,9 +1,6 @@
-"""Brings one source's staged rows up to date with its archive, reading only what has not been read."""
+"""Brings sources' staged rows up to date with their archives, reading only what has not been read."""
 
 import io
-import os
-import time
-from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -29,21 +26,16 @@ from benchhouse.pipeline.common.files import (
 from benchhouse.pipeline.common.fingerprint import parsing_fingerprint
 from benchhouse.pipeline.common.frames import read_parquet
 from benchhouse.pipeline.common.home import Home
-from benchhouse.pipeline.common.processes import most_helpers
-from benchhouse.pipeline.common.progress import listener
 from benchhouse.pipeline.readers.registry import PLUG_IN_VERSIONS
 from benchhouse.pipeline.staging.batch import Batch, is_whole
-from benchhouse.pipeline.staging.context import Context, contexts_of
+from benchhouse.pipeline.staging.context import contexts_of
 from benchhouse.pipeline.staging.licenses import allows_commercial_use
-from benchhouse.pipeline.staging.workers import stage_batches
+from benchhouse.pipeline.staging.workers import batches_of, stage_batches
 from benchhouse.schemas.staged import STAGED_TABLES, StagedParses
 from benchhouse.schemas.table import dtypes_of
 
 _PARSE = ["document_id", "context"]
 _PLANNED_FROM = ("parses", "rejects")
-_SHARES_FOR_EACH_CORE = 3
-_BYTES_THAT_A_FILE_COSTS = 16 * 2**10  # however small it is
-_LEAST_BYTES_TO_SHARE = 3 * 2**20
 
 
 class Staged(NamedTuple):
@@ -60,17 +52,64 @@ class DamagedStaging(Exception):
     """Some staged rows were damaged, and have been deleted. Staging again makes them anew."""
 
 
-def stage(home: Home, source: str) -> Staged:
-    archive = SourceArchive(home, source)
-    folder = _folder(home, source)
-    if archive.damaged():
-        repair(archive, archive.origins())
-    stamp, note = archive.stamp(), _note_in(folder)
-    if note.get("of") != _state(stamp, finished_names(folder / "batches")):
-        _delete_damaged([folder / "batches" / name for name in finished_names(folder / "batches")], _PLANNED_FROM)
-        note = _restage(archive, folder, stamp)
-        write_json(folder / "plan.json", note)
-    return Staged(source, folder / "plans" / note["digest"], note["digest"], note["files"], note["rejected_rows"])
+def stage(home: Home, sources: Iterable[str]) -> list[Staged]:
+    """All are read together, so that small sources share the cores too."""
+    stagings = [_Staging(home, source) for source in sources]
+    unsettled = outdated = [staging for staging in stagings if staging.is_outdated]
+    while unsettled:
+        stage_batches([batch for staging in unsettled for batch in staging.unread_batches()])
+        unsettled = [staging for staging in unsettled if staging.found_more_damage()]
+    for staging in outdated:
+        staging.write_plan()
+    return [staging.staged() for staging in stagings]
+
+
+class _Staging:
+    """One source, on its way to being staged."""
+
+    def __init__(self, home: Home, source: str) -> None:
+        self._archive, self._folder = SourceArchive(home, source), _folder(home, source)
+        if self._archive.damaged():
+            repair(self._archive, self._archive.origins())
+        self._stamp, self._note, names = self._archive.stamp(), _note_in(self._folder), self._batch_names()
+        self.is_outdated = self._note.get("of") != _state(self._stamp, names)
+        if self.is_outdated:
+            _delete_damaged([self._folder / "batches" / name for name in names], _PLANNED_FROM)
+            self._origins = _live_origins(self._archive)
+
+    def unread_batches(self) -> list[Batch]:
+        self._damaged = self._archive.damaged()
+        origins = self._origins = self._origins.with_columns(contexts_of(self._origins, self._damaged))
+        unread = origins.join(_parses(self._folder, self._batch_names()), _PARSE, how="anti", maintain_order="left")
+        return batches_of(self._archive, self._folder / "batches", unread.unique(_PARSE, maintain_order=True), origins)
+
+    def found_more_damage(self) -> bool:
+        """That changes contexts, and so what is to be read."""
+        return self._archive.damaged() != self._damaged
+
+    def write_plan(self) -> None:
+        names = self._batch_names()
+        plan = self._origins.join(_parses(self._folder, names), _PARSE, how="left", maintain_order="left")
+        plan = plan.join(self._archive.appearances(), ["uri", "document_id"], how="left", maintain_order="left")
+        latest = plan.filter("is_latest")
+        rejects = [self._folder / "batches" / name / "rejects.parquet" for name in names]
+        rejected_rows = (
+            read_parquet(rejects, ["parse_key"]).join(latest, "parse_key", how="semi").height if names else 0
+        )
+        self._note = {
+            "of": _state(self._stamp, names),
+            "digest": _saved(plan, self._archive.source, self._folder),
+            "files": dict(latest["status"].value_counts().sort("status").iter_rows()),
+            "rejected_rows": rejected_rows,
+        }
+        write_json(self._folder / "plan.json", self._note)
+
+    def staged(self) -> Staged:
+        digest, files, rejected_rows = (self._note[name] for name in ("digest", "files", "rejected_rows"))
+        return Staged(self._archive.source, self._folder / "plans" / digest, digest, files, rejected_rows)
+
+    def _batch_names(self) -> list[str]:
+        return finished_names(self._folder / "batches")
 
 
 def whole_batches(home: Home, batches: Iterable[tuple[str, str]]) -> list[Path]:
@@ -124,34 +163,6 @@ def _state(archive_stamp: str, batches: list[str]) -> str:
     return xxh3_64_hexdigest(msgspec.json.encode([archive_stamp, batches]))
 
 
-def _restage(archive: SourceArchive, folder: Path, stamp: str) -> dict[str, Any]:
-    origins, damaged = _live_origins(archive), None
-    while damaged != (damaged := archive.damaged()):  # reading may find more damage, and so change contexts
-        origins = origins.with_columns(contexts_of(origins, damaged))
-        _read_unread(archive, folder, origins)
-    names = finished_names(folder / "batches")
-    plan = origins.join(_parses(folder, names), _PARSE, how="left", maintain_order="left")
-    plan = plan.join(archive.appearances(), ["uri", "document_id"], how="left", maintain_order="left")
-    latest = plan.filter("is_latest")
-    rejects = [folder / "batches" / name / "rejects.parquet" for name in names]
-    rejected_rows = read_parquet(rejects, ["parse_key"]).join(latest, "parse_key", how="semi").height if names else 0
-    return {
-        "of": _state(stamp, names),
-        "digest": _write_plan(plan, archive.source, folder),
-        "files": dict(latest["status"].value_counts().sort("status").iter_rows()),
-        "rejected_rows": rejected_rows,
-    }
-
-
-def _read_unread(archive: SourceArchive, folder: Path, origins: pl.DataFrame) -> None:
-    read = _parses(folder, finished_names(folder / "batches"))
-    unread = origins.join(read, _PARSE, how="anti", maintain_order="left")
-    if unread.height:
-        batches = _batches(archive, folder, unread.unique(_PARSE, maintain_order=True), origins)
-        with listener().progress(f"Reading {archive.source}", sum(len(batch.parses) for batch in batches)) as advance:
-            stage_batches(batches, advance)
-
-
 def _live_origins(archive: SourceArchive) -> pl.DataFrame:
     origins = archive.origins().with_columns(is_latest=pl.col("uri").is_last_distinct())
     # A refusal, such as of a file that could not be read, ends when something else is fetched from its address.
@@ -170,32 +181,8 @@ def _parses(folder: Path, batches: list[str]) -> pl.DataFrame:
     return parses.select(*columns, batch=batch).unique(_PARSE, keep="first", maintain_order=True).collect()
 
 
-def _batches(archive: SourceArchive, folder: Path, unread: pl.DataFrame, origins: pl.DataFrame) -> list[Batch]:
-    """One for each pack, or several where there are too few packs to keep every core busy."""
-    companion_packs: dict[str, str] = {}
-    batches = []
-    size = pl.col("size_bytes").fill_null(0) + _BYTES_THAT_A_FILE_COSTS
-    share = pl.max_horizontal(size.sum() // _SHARES_FOR_EACH_CORE // (most_helpers() + 1), _LEAST_BYTES_TO_SHARE)
-    parts = unread.with_columns(part=(size.cum_sum() - size).over("pack") // share)
-    for (pack, _), group in parts.group_by("pack", "part", maintain_order=True):
-        parses = list(group.select(_PARSE).iter_rows())
-        packs: dict[str, set[str]] = defaultdict(set)
-        if pack:
-            packs[pack] = set(group["document_id"].to_list())
-        for context in group["context"].unique():
-            for companion in msgspec.json.decode(context, type=Context).companions.values():
-                companion_packs = companion_packs or dict(origins.select("document_id", "pack").iter_rows())
-                packs[companion_packs[companion]].add(companion)
-        batches.append(Batch(archive, folder / "batches" / _new_batch_name(), parses, dict(packs)))
-    return batches
-
-
-def _new_batch_name() -> str:
-    """Later batches sort later, so that one which repeats a parse does not displace the loaded one."""
-    return f"{time.time_ns():020d}-{os.urandom(4).hex()}"
-
-
-def _write_plan(plan: pl.DataFrame, source: str, folder: Path) -> str:
+def _saved(plan: pl.DataFrame, source: str, folder: Path) -> str:
+    """Gives its digest, which is also its file's name."""
     verdicts = {name: allows_commercial_use(name) for name in plan["license"].drop_nulls().unique()}
     plan = plan.drop("stamp", "tenure", "pack", "refusal", "context", "status").with_columns(
         source=pl.lit(source),

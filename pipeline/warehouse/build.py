@@ -75,7 +75,7 @@ def build_and_publish(home: Home, from_scratch: bool = False) -> Built:
 
 def _publish_if_changed(home: Home, previous: Snapshot | None, may_reuse: bool) -> list[Staged]:
     # Every source, not only this run's: a killed run or a changed reader may have left another unread.
-    sources = [stage(home, archive.source) for archive in SourceArchive.all(home) if archive.log_names()]
+    sources = stage(home, [archive.source for archive in SourceArchive.all(home) if archive.log_names()])
     fingerprint = warehouse_fingerprint(home.devices_file)
     inputs = [fingerprint, [(staged.source, staged.digest) for staged in sources], _users_sql(home)]
     state = xxh3_64_hexdigest(msgspec.json.encode(inputs))

@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 
 from benchhouse.pipeline.archive import packer
+from benchhouse.pipeline.staging import workers
 from benchhouse.pipeline.warehouse import changes
 from benchhouse.pipeline.warehouse.removal import plan_removal, remove
 from benchmarks.large_inputs import write_gemm_tables, write_history
@@ -152,6 +153,7 @@ def test_reading_in_several_processes_gives_the_same_tables(tmp_path, monkeypatc
     files = varied_files(alone, random.Random(0))
     alone.ingest(*files)
     monkeypatch.setattr(packer, "_PACK_DOCUMENTS", 1)
+    monkeypatch.setattr(workers, "_LEAST_BYTES_TO_SHARE", 1)
     spread.ingest(*files)
     assert contents(spread) == contents(alone)
 
