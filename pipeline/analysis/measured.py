@@ -19,7 +19,7 @@ _DIRECTIONS = {"s": False, "J": False, "W": False, "FLOP/s": True, "OP/s": True,
 def measured_on(side: Side, other: Side, condition: str, metric: str | None) -> pl.DataFrame:
     """Each result's number for `metric`, or for the metric that its benchmark asks to be judged by.
 
-    Results with one `key` may be compared. `errors` names the rules that spoil the number. No `flags` is null.
+    Results with one `key` may be compared. `errors` names the rules that spoil the number; `flags` may be null.
     """
     database = side.database.cursor()  # the other side may be using the connection
     kinds = {side.kind, other.kind}

@@ -230,9 +230,9 @@ def _rows_by_run(members: _Members) -> dict[int, list[tuple[int, float | str]]]:
 def _devices_by_run(members: _Members) -> Iterator[tuple[int, ReportedDevice]]:
     yield from {(id(result.run), result.device) for result in members.results}
     for table, _ in members.tables:
-        for run, device in table.rows[["run", "device"]][
-            groups_of([table.rows["run"], table.rows["device"]])[1]
-        ].iter_rows():
+        runs, devices = table.rows["run"], table.rows["device"]
+        _, firsts = groups_of([runs, devices])
+        for run, device in zip(runs[firsts], devices[firsts], strict=True):
             yield id(table.runs[run]), table.devices[device]
 
 
