@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import psutil
 
-_SAMPLE_SECONDS = 0.1
+_SAMPLE_SECONDS = 0.25  # looking more often takes time from a process that uses every core
 
 
 class Cost(NamedTuple):

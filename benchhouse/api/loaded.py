@@ -54,7 +54,8 @@ def loaded_by(home: Home, run: Callable[[], None]) -> Loaded:
         failed={outcome.source: outcome.errors for outcome in heard.outcomes if outcome.errors},
     )
     named = {document_id for outcome in heard.outcomes for document_id in outcome.named_outright}
-    if ids := [document_id for outcome in heard.outcomes for document_id in outcome.documents]:
+    ids = [document_id for outcome in heard.outcomes for document_id in outcome.documents]
+    if ids and after.get("unread_files") != 0:
         with open_warehouse(home) as database:
             for document_id, uri, status, known_as, reason in database.execute(
                 _SET_ASIDE, [json.dumps(ids)]

@@ -1,6 +1,5 @@
 """Cuts what is unread into batches, and spreads them over the machine's cores."""
 
-import math
 import os
 import time
 from collections import defaultdict, deque
@@ -19,9 +18,8 @@ from benchhouse.pipeline.staging.context import Context
 
 _SHARES_FOR_EACH_CORE = 3
 _BYTES_THAT_A_FILE_COSTS = 16 * 2**10  # however small it is
-_LEAST_BYTES_TO_SHARE = 3 * 2**20
-# Starting a process costs about as much as reading one share.
-_SHARES_FOR_EACH_PROCESS = 2
+# Each batch describes its cases anew, and starting a process costs about as much as reading this.
+_LEAST_BYTES_TO_SHARE = 6 * 2**20
 
 
 def batches_of(archive: SourceArchive, folder: Path, unread: pl.DataFrame, origins: pl.DataFrame) -> list[Batch]:
@@ -52,8 +50,8 @@ def stage_batches(batches: list[Batch]) -> None:
 
 def _spread(batches: list[Batch], advance: Callable[[int], None]) -> None:
     """This process reads too, so it is busy while the others start."""
-    shares = min(len(batches), math.ceil(sum(batch.cost for batch in batches) / _LEAST_BYTES_TO_SHARE))
-    wanted = min(most_helpers(), shares // _SHARES_FOR_EACH_PROCESS - 1)
+    shares = round(sum(batch.cost for batch in batches) / _LEAST_BYTES_TO_SHARE)
+    wanted = min(most_helpers(), len(batches) - 1, shares - 1)
     waiting = deque(sorted(batches, key=lambda batch: -batch.cost))  # so that no long one is left for the end
 
     def work(stage: Callable[[Batch], int]) -> None:

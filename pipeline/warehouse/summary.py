@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection as Connection
 from benchhouse.pipeline.common.clock import now
 from benchhouse.pipeline.readers.registry import PLUG_IN_ERRORS
 from benchhouse.pipeline.warehouse.derive import Derived
-from benchhouse.pipeline.warehouse.queries import named_rows
+from benchhouse.pipeline.warehouse.queries import named_rows, scalar
 from benchhouse.pipeline.warehouse.snapshots import objects_in
 
 _WORST_FINDINGS = "FROM findings_summary QUALIFY rank = min(rank) OVER (PARTITION BY rule) ORDER BY rank LIMIT 5"
@@ -33,6 +33,9 @@ def summarise(database: Connection, derived: Derived) -> dict[str, Any]:
         "objects": objects_in(database),
         "tables": derived.tables,
         "errors": [*PLUG_IN_ERRORS, *derived.mistakes],
+        "unread_files": scalar(
+            database, "SELECT count(*) FROM store.parses WHERE status IN ('rejected', 'unrecognized')"
+        ),
         "sources": {row.pop("source"): row for row in named_rows(database, _SOURCES)},
         "rules": {row.pop("rule"): row for row in named_rows(database, _RULES)},
         "worst_findings": named_rows(database, _WORST_FINDINGS),
