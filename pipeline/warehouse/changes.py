@@ -21,7 +21,7 @@ _RUN = "run_id"
 # Up to so many rows, copying them out of the view once is cheaper than planning and running its joins in each query.
 _MOST_FACTS_TO_COPY = 20_000
 _MOST_VALUES_TO_LIST = 1000
-_MOST_RESULTS_AT_ONCE = 1_500_000
+_MOST_RESULTS_AT_ONCE = 2_250_000
 _SAMPLE_ROWS = 10_000
 
 

@@ -25,7 +25,7 @@ _SETTINGS: dict[str, Any] = {
     # Each unpacks text that a join had left as a dictionary, which costs more than it saves.
     "disabled_optimizers": "compressed_materialization, distinct_aggregate_rewrite",
     "checkpoint_threshold": "1TB",  # once, at the end
-    "memory_limit": "1500MB",
+    "memory_limit": "2250MB",
     "max_temp_directory_size": "16GB",  # the default would let a bad plan fill the disk
 }
 _IN_THE_FILE = "USE warehouse; SET enable_progress_bar = false"
